@@ -1,0 +1,1 @@
+//! Crash-safe replacement of many files at once.

@@ -1,0 +1,1 @@
+//! Workspaces, freshness, transactions and policy.

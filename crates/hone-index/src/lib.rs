@@ -1,0 +1,1 @@
+//! Stores, invalidates and queries compiler facts.

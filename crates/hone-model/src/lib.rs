@@ -1,0 +1,1 @@
+//! Paths, text, the immutable solution, selectors and errors.

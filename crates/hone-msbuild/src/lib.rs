@@ -1,0 +1,1 @@
+//! Finds the .NET SDK and turns solutions into compiler command lines.

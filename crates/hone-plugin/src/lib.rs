@@ -1,0 +1,1 @@
+//! The traits and contexts that Hone's tools are written against.

@@ -1,0 +1,1 @@
+//! The Roslyn worker: its source, build, life cycle and typed client.

@@ -1,0 +1,1 @@
+//! The SDK, fixtures and MCP client that tests and development tasks share.

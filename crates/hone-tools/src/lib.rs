@@ -1,0 +1,1 @@
+//! Hone's bundled queries and mutations.

@@ -1,0 +1,1 @@
+//! Compiler-exact answers and safe changes for C# solutions, over MCP and at the terminal.
