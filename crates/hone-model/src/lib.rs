@@ -1,1 +1,27 @@
 //! Paths, text, the immutable solution, selectors and errors.
+//!
+//! Everything here is a plain value: this crate starts no process, reads no file and knows nothing of MCP.
+
+mod blueprint;
+mod change;
+mod error;
+mod fingerprint;
+mod generated;
+pub mod reply;
+mod selector;
+mod solution;
+mod task;
+mod text;
+
+pub use blueprint::{
+    Binary, Blueprint, ForeignProject, Gap, GapKind, MetadataReference, Project, ProjectId, ProjectReference,
+    SolutionFolder,
+};
+pub use change::Change;
+pub use error::{Continuation, Error, ErrorCode, Result, Warning, WarningCode};
+pub use fingerprint::{Fingerprint, Fingerprinter};
+pub use generated::looks_generated;
+pub use selector::*;
+pub use solution::{Document, DocumentKind, Solution, display_path};
+pub use task::{Progress, Task};
+pub use text::{Encoding, Position, SourceText, Span, TextEdit};
