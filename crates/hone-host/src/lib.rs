@@ -10,3 +10,5 @@ pub use config::{
     CommitValidation, Config, ExternalDocumentPolicy, GeneratedSourcePolicy, Lifetime, OperationalMode,
     OutputSchemaMode, ToolSet,
 };
+
+pub mod wire;
