@@ -1,7 +1,11 @@
 //! The SDK, fixtures and MCP client that tests and development tasks share.
 
 mod fixture;
+mod hone;
 mod sdk;
+mod server;
 
 pub use fixture::Fixture;
+pub use hone::{Hone, Outcome};
 pub use sdk::sdk;
+pub use server::{Client, Protocol, Server};
