@@ -1,0 +1,3 @@
+namespace Shop.Domain;
+
+public sealed record Product(string Sku, string Name, decimal Price);
