@@ -58,3 +58,11 @@ pub fn identity(metadata: &Metadata) -> (u64, Option<SystemTime>) {
 pub fn identity(metadata: &Metadata) -> (u64, Option<SystemTime>) {
     (0, metadata.created().ok())
 }
+
+/// The path in the letter case of the disk, so that a file that projects spell differently is still one file.
+pub fn spelled_on_disk(path: PathBuf) -> PathBuf {
+    if cfg!(target_os = "linux") {
+        return path;
+    }
+    dunce::canonicalize(&path).ok().filter(|real| real.as_os_str().eq_ignore_ascii_case(&path)).unwrap_or(path)
+}

@@ -89,19 +89,24 @@ impl Sdk {
     /// The SDKs of one installation, oldest first.
     pub(crate) fn installed_in(root: &Path) -> Vec<(Version, Self)> {
         let dotnet = root.join(platform::DOTNET);
-        let entries = fs::read_dir(root.join("sdk")).into_iter().flatten().flatten();
-        let mut sdks: Vec<_> = entries
-            .filter_map(|entry| {
-                let (version, directory) = (entry.file_name().into_string().ok()?, entry.path());
-                let parsed = Version::parse(&version).ok()?;
-                // Uninstallers leave empty version directories behind.
-                (dotnet.is_file() && directory.join("MSBuild.dll").is_file())
-                    .then(|| (parsed, Self { dotnet: dotnet.clone(), root: root.to_owned(), version, directory }))
-            })
-            .collect();
-        sdks.sort_by(|left, right| left.0.cmp(&right.0));
-        sdks
+        // Uninstallers leave empty version directories behind.
+        let is_whole =
+            |(_, directory): &(Version, PathBuf)| dotnet.is_file() && directory.join("MSBuild.dll").is_file();
+        let describe = |(version, directory): (Version, PathBuf)| {
+            let sdk = Self { dotnet: dotnet.clone(), root: root.to_owned(), version: version.to_string(), directory };
+            (version, sdk)
+        };
+        versions_in(&root.join("sdk")).into_iter().filter(is_whole).map(describe).collect()
     }
+}
+
+/// The subdirectories that are named for a version, oldest first.
+pub(crate) fn versions_in(directory: &Path) -> Vec<(Version, PathBuf)> {
+    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+    let parse = |entry: fs::DirEntry| Some((Version::parse(entry.file_name().to_str()?).ok()?, entry.path()));
+    let mut versions: Vec<_> = entries.filter_map(parse).collect();
+    versions.sort();
+    versions
 }
 
 /// The installations on this machine, in order of preference.

@@ -1,0 +1,138 @@
+//! Words what a load could not cover, with one gap for each cause however many projects share it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use hone_model::{Gap, GapKind, Project, display_path};
+
+use crate::paths;
+use crate::schedule::Records;
+use crate::solution_file::SolutionFile;
+
+const NAMED_PROJECTS: usize = 5;
+const QUOTED_ERRORS: usize = 3;
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Cause {
+    Failed { errors: String },
+    Flawed { errors: String },
+    NotRestored,
+    Borrowed { framework: String, major_version: u64 },
+    MissingPack { name: String },
+    MissingReference { path: PathBuf },
+    MissingAnalyzer { path: PathBuf },
+    FilteredOut,
+    OtherLanguage,
+    Warning { text: String },
+}
+
+pub struct Gaps {
+    /// Messages give paths relative to this.
+    directory: PathBuf,
+    causes: BTreeMap<Cause, BTreeSet<PathBuf>>,
+}
+
+impl Gaps {
+    /// Starts with what the records show by themselves.
+    pub fn new(solution: &SolutionFile, records: &Records) -> Self {
+        let opened = solution.path.as_ref().or(solution.projects.first().map(|entry| &entry.path));
+        let directory = opened.map(|path| paths::parent(path).to_owned()).unwrap_or_default();
+        let mut gaps = Self { directory, causes: BTreeMap::new() };
+        for record in records.values() {
+            let errors = record.errors.iter().take(QUOTED_ERRORS).cloned().collect::<Vec<_>>().join(" ");
+            let is_loaded = !record.targets.is_empty() && record.targets.iter().all(|target| target.is_compiled);
+            let cause = match record.is_built {
+                false if paths::has_extension(&record.path, &["csproj"]) => Some(Cause::FilteredOut),
+                false => Some(Cause::OtherLanguage),
+                true if !is_loaded => Some(Cause::Failed { errors }),
+                true => (!errors.is_empty()).then_some(Cause::Flawed { errors }),
+            };
+            let warnings =
+                record.warnings.iter().filter(|_| record.is_built).map(|text| Cause::Warning { text: text.clone() });
+            cause.into_iter().chain(warnings).for_each(|cause| gaps.add(cause, &record.path));
+        }
+        gaps
+    }
+
+    pub fn not_restored(&mut self, project: &Path) {
+        self.add(Cause::NotRestored, project);
+    }
+
+    pub fn borrowed_pack(&mut self, major_version: u64, project: &Project) {
+        let framework = project.target_framework.clone().unwrap_or_else(|| "the target framework".into());
+        self.add(Cause::Borrowed { framework, major_version }, &project.path);
+    }
+
+    pub fn missing_pack(&mut self, name: &str, project: &Project) {
+        self.add(Cause::MissingPack { name: name.into() }, &project.path);
+    }
+
+    pub fn missing_reference(&mut self, path: &Path, project: &Path) {
+        self.add(Cause::MissingReference { path: path.into() }, project);
+    }
+
+    pub fn missing_analyzer(&mut self, path: &Path, project: &Path) {
+        self.add(Cause::MissingAnalyzer { path: path.into() }, project);
+    }
+
+    pub fn other_language(&mut self, project: &Path) {
+        self.add(Cause::OtherLanguage, project);
+    }
+
+    pub fn cycle(&mut self, project: &Path, referenced: &Path) {
+        let errors =
+            format!("Its reference to {} closes a cycle and is ignored.", display_path(&self.directory, referenced));
+        self.add(Cause::Flawed { errors }, project);
+    }
+
+    fn add(&mut self, cause: Cause, project: &Path) {
+        self.causes.entry(cause).or_default().insert(project.to_owned());
+    }
+
+    pub fn finish(self) -> Vec<Gap> {
+        let show = |path: &PathBuf| display_path(&self.directory, path);
+        let gap = |(cause, projects): (&Cause, &BTreeSet<PathBuf>)| {
+            let mut names = projects.iter().take(NAMED_PROJECTS).map(show).collect::<Vec<_>>().join(", ");
+            if projects.len() > NAMED_PROJECTS {
+                names += &format!(" and {} more", projects.len() - NAMED_PROJECTS);
+            }
+            let (kind, message) = match cause {
+                Cause::Failed { errors } => (GapKind::ProjectFailed, format!("{names} did not load. {errors}")),
+                Cause::Flawed { errors } => (GapKind::ProjectFailed, format!("{names} loaded only in part. {errors}")),
+                Cause::NotRestored => {
+                    (GapKind::NotRestored, format!("Packages are missing for {names}. Run `dotnet restore`."))
+                }
+                Cause::Borrowed { framework, major_version } => (
+                    GapKind::FrameworkBorrowed,
+                    format!(
+                        "The reference assemblies of {framework} are not installed, so those of .NET {major_version} stand in for {names}. A restore fetches them."
+                    ),
+                ),
+                Cause::MissingPack { name } => (
+                    GapKind::FrameworkBorrowed,
+                    format!(
+                        "The reference assemblies of {name} are not installed, so its types are unknown in {names}. A restore fetches them."
+                    ),
+                ),
+                Cause::MissingReference { path } => (
+                    GapKind::ProjectFailed,
+                    format!("{} does not exist, so its types are unknown in {names}. Build it.", show(path)),
+                ),
+                Cause::MissingAnalyzer { path } => (
+                    GapKind::AnalyzerMissing,
+                    format!(
+                        "The analyzer or generator {} does not exist, so it does not run for {names}. Build it.",
+                        show(path)
+                    ),
+                ),
+                Cause::FilteredOut => (GapKind::ProjectSkipped, format!("The solution filter leaves out {names}.")),
+                Cause::OtherLanguage => {
+                    (GapKind::ProjectSkipped, format!("Only C# is loaded, which leaves out {names}."))
+                }
+                Cause::Warning { text } => (GapKind::BuildWarning, format!("{names}: {text}")),
+            };
+            Gap { kind, projects: projects.iter().cloned().collect(), message }
+        };
+        self.causes.iter().map(gap).collect()
+    }
+}

@@ -1,0 +1,135 @@
+//! The files in which one solution's load outlives the process. Any of them may be missing or damaged.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, thread};
+
+use hone_model::{Blueprint, Error, Fingerprint, Fingerprinter, Result, Task};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::driver::POLL_INTERVAL;
+use crate::inputs::Input;
+use crate::schedule::Records;
+use crate::{LoadRequest, Sdk, load_failed};
+
+/// Raise this with any change to what is stored, or to how it is worked out.
+const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+/// Environment variables that MSBuild reads as properties, even if no file of the user's names them.
+const USUAL_VARIABLES: [&str; 5] = ["Configuration", "Platform", "TargetFramework", "DefineConstants", "LangVersion"];
+
+pub struct Cache {
+    /// Shared by all solutions.
+    pub root: PathBuf,
+    directory: PathBuf,
+}
+
+/// The result of a whole load.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub blueprint: Blueprint,
+    pub inputs: Vec<Input>,
+    pub managed_directories: Vec<PathBuf>,
+    pub environment: Environment,
+}
+
+/// Some environment variables, by a fingerprint that gives away none of their values.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Environment {
+    names: BTreeSet<String>,
+    values: Fingerprint,
+}
+
+impl Environment {
+    pub fn of(records: &Records) -> Self {
+        let read = records.values().flat_map(|record| &record.variables).map(String::as_str);
+        let names = read.chain(USUAL_VARIABLES).map(str::to_ascii_uppercase).collect();
+        Self { values: values_of(&names), names }
+    }
+
+    fn is_current(&self) -> bool {
+        values_of(&self.names) == self.values
+    }
+}
+
+fn values_of(names: &BTreeSet<String>) -> Fingerprint {
+    let variables = env::vars_os().map(|(name, value)| (name.to_string_lossy().to_ascii_uppercase(), value));
+    let mut parts = Fingerprinter::default();
+    for (name, value) in variables.filter(|(name, _)| names.contains(name)).collect::<BTreeSet<_>>() {
+        parts.add(name).add(value.as_encoded_bytes());
+    }
+    parts.finish()
+}
+
+impl Cache {
+    /// `sdk` is the one that MSBuild runs on.
+    pub fn new(sdk: &Sdk, request: &LoadRequest, solution: Option<&Path>) -> Self {
+        let mut key = Fingerprinter::default();
+        key.add(FORMAT).add(format!("{:?}", (&sdk.directory, &request.path, solution, &request.properties)));
+        let root = request.cache_directory.join("msbuild");
+        Self { directory: root.join(format!("{:016x}", key.finish().to_u64())), root }
+    }
+
+    pub fn intermediate_directory(&self) -> PathBuf {
+        self.directory.join("obj")
+    }
+
+    /// To be held while MSBuild writes to the intermediate directory.
+    pub fn lock(&self, task: &Task) -> Result<File> {
+        lock(&self.directory, task)
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.read::<Outcome>("outcome").filter(|outcome| outcome.environment.is_current())
+    }
+
+    pub fn records(&self) -> Records {
+        let stored = self.read::<(Environment, Records)>("records");
+        stored.filter(|(environment, _)| environment.is_current()).map(|(_, records)| records).unwrap_or_default()
+    }
+
+    pub fn store_outcome(&self, outcome: &Outcome) {
+        _ = self.write("outcome", outcome);
+    }
+
+    pub fn store_records(&self, environment: &Environment, records: &Records) {
+        _ = self.write("records", &(environment, records));
+    }
+
+    fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let bytes = fs::read(self.directory.join(name)).ok()?;
+        let (body, checksum) = bytes.split_last_chunk::<16>()?;
+        (Fingerprint::of(body).as_ref() == checksum).then(|| postcard::from_bytes(body).ok())?
+    }
+
+    fn write(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
+        let body = postcard::to_stdvec(value).map_err(io::Error::other)?;
+        let mut file = tempfile::NamedTempFile::new_in(&self.directory)?;
+        file.write_all(&body)?;
+        file.write_all(Fingerprint::of(&body).as_ref())?;
+        file.persist(self.directory.join(name))?;
+        Ok(())
+    }
+}
+
+/// Creates a directory and waits for the sole right to write in it.
+pub fn lock(directory: &Path, task: &Task) -> Result<File> {
+    let file = fs::create_dir_all(directory).and_then(|()| File::create(directory.join("lock")));
+    let file = file.map_err(|error| unwritable(directory, error))?;
+    for attempt in 0.. {
+        match file.try_lock() {
+            Ok(()) => break,
+            Err(TryLockError::Error(error)) => return Err(unwritable(directory, error)),
+            Err(TryLockError::WouldBlock) if attempt == 0 => task.report("Waiting for another process's MSBuild run"),
+            Err(TryLockError::WouldBlock) => thread::sleep(POLL_INTERVAL),
+        }
+        task.check()?;
+    }
+    Ok(file)
+}
+
+pub fn unwritable(directory: &Path, error: io::Error) -> Error {
+    load_failed(format!("The cache directory {} cannot be written: {error}.", directory.display()))
+}

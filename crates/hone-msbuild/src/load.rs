@@ -1,0 +1,141 @@
+use std::path::{self, Path, PathBuf};
+
+use hone_model::{Error, ErrorCode, Gap, GapKind, Result, Task};
+
+use crate::cache::{Cache, Environment, Outcome};
+use crate::global_json::{self, Selection};
+use crate::record::Evaluator;
+use crate::schedule::{Records, Walk};
+use crate::solution_file::SolutionFile;
+use crate::{BuildInputs, LoadRequest, Loaded, Sdk, assemble, inputs, load_failed, paths, platform};
+
+/// How often a load starts over because the disk changed under it.
+const ATTEMPTS: usize = 3;
+
+/// Loads a solution, running MSBuild for the projects that have changed since the cached load.
+///
+/// If none has, the caller wants more than [`load_cached`] gives, and every project is built again.
+pub fn load(sdk: &Sdk, request: &LoadRequest, task: &Task) -> Result<Loaded> {
+    for attempt in 1..=ATTEMPTS {
+        let job = Job::new(sdk, request)?;
+        let is_reload = attempt == 1 && job.cached().is_some();
+        let _lock = job.cache.lock(task)?;
+        let mut stored = job.cache.records();
+        // A failure may have had a cause that is no file, such as a missing workload or no network.
+        stored.retain(|_, record| attempt > 1 || (!is_reload && record.errors.is_empty()));
+
+        let intermediate_directory = job.cache.intermediate_directory();
+        let (sdk, solution) = (&job.selection.sdk, job.solution.path.as_deref());
+        let evaluator = Evaluator::new(sdk, solution, &job.request.properties, &intermediate_directory);
+        let mut walk = Walk::new(&job.solution, stored);
+        walk.complete(sdk, &job.cache.root, &evaluator, task)?;
+        if let Some(loaded) = job.finish(&walk.records)? {
+            return Ok(loaded);
+        }
+    }
+    let message = format!("The build files of {} kept changing while it loaded.", request.path.display());
+    Err(Error::new(ErrorCode::WorkspaceChangedDuringLoad, message))
+}
+
+/// The current result if it can be had without starting .NET.
+///
+/// That covers more than an unchanged disk: most new and deleted sources, and analyzers that have been built.
+pub fn load_cached(sdk: &Sdk, request: &LoadRequest) -> Option<Loaded> {
+    let job = Job::new(sdk, request).ok()?;
+    job.cached().or_else(|| {
+        let mut walk = Walk::new(&job.solution, job.cache.records());
+        walk.advance().then(|| job.finish(&walk.records).ok().flatten())?
+    })
+}
+
+/// What is known of a load before any project is read.
+struct Job {
+    request: LoadRequest,
+    solution: SolutionFile,
+    selection: Selection,
+    cache: Cache,
+}
+
+impl Job {
+    fn new(sdk: &Sdk, request: &LoadRequest) -> Result<Self> {
+        let path = platform::spelled_on_disk(absolute(&request.path)?);
+        let request = LoadRequest { path, cache_directory: absolute(&request.cache_directory)?, ..request.clone() };
+        let solution = SolutionFile::read(&request.path)?;
+        let selection = global_json::select(sdk, paths::parent(solution.path.as_ref().unwrap_or(&request.path)))?;
+        let cache = Cache::new(&selection.sdk, &request, solution.path.as_deref());
+        Ok(Self { request, solution, selection, cache })
+    }
+
+    fn cached(&self) -> Option<Loaded> {
+        let mut outcome = self.cache.outcome()?;
+        let before = outcome.inputs.clone();
+        if inputs::first_change(&mut outcome.inputs).is_some() {
+            return None;
+        } else if outcome.inputs != before {
+            // Fresher stamps spare the next process from reading the same files.
+            self.cache.store_outcome(&outcome);
+        }
+        Some(outcome.into())
+    }
+
+    /// Joins the records and stores the result. `None` if the disk has changed meanwhile.
+    fn finish(&self, records: &Records) -> Result<Option<Loaded>> {
+        let (sdk, environment) = (&self.selection.sdk, Environment::of(records));
+        self.cache.store_records(&environment, records);
+        let mut managed_directories: Vec<_> = records.values().flat_map(|it| &it.package_folders).cloned().collect();
+        managed_directories.extend([sdk.root.clone(), self.cache.root.clone()]);
+        managed_directories.sort();
+        managed_directories.dedup();
+
+        let (mut blueprint, binaries) = assemble::blueprint(sdk, &self.solution, records, &managed_directories);
+        blueprint.path = self.request.path.clone();
+        blueprint.intermediate_directory = Some(self.cache.intermediate_directory());
+        let warning =
+            |message: &String| Gap { kind: GapKind::BuildWarning, projects: Vec::new(), message: message.clone() };
+        blueprint.gaps.extend(self.selection.warning.iter().map(warning));
+
+        let of_records = records.values().flat_map(|record| &record.inputs);
+        let mut inputs =
+            inputs::merge(self.solution.inputs.iter().chain(&self.selection.inputs).chain(of_records).chain(&binaries));
+        if inputs::first_change(&mut inputs).is_some() {
+            return Ok(None);
+        }
+        let outcome = Outcome { blueprint, inputs, managed_directories, environment };
+        self.check(&outcome)?;
+        self.cache.store_outcome(&outcome);
+        Ok(Some(outcome.into()))
+    }
+
+    fn check(&self, Outcome { blueprint, .. }: &Outcome) -> Result<()> {
+        let path = blueprint.path.display();
+        if blueprint.projects.is_empty() {
+            let failures = blueprint.gaps.iter().filter(|gap| gap.kind == GapKind::ProjectFailed);
+            let causes: Vec<_> = failures.take(5).map(|gap| gap.message.as_str()).collect();
+            return Err(match causes.is_empty() {
+                true => Error::new(ErrorCode::WorkspaceNotSupported, format!("{path} has no C# project.")),
+                false => load_failed(format!("No project of {path} loaded. {}", causes.join(" "))),
+            });
+        }
+        let mut frameworks = blueprint.projects.iter().filter_map(|project| project.target_framework.as_ref());
+        match &self.request.properties.target_framework {
+            Some(wanted) if !frameworks.any(|name| name.eq_ignore_ascii_case(wanted)) => {
+                let message = format!("No project of {path} targets {wanted}.");
+                Err(Error::new(ErrorCode::WorkspaceMsBuildPropertiesInvalid, message))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl From<Outcome> for Loaded {
+    fn from(outcome: Outcome) -> Self {
+        Self { blueprint: outcome.blueprint, inputs: BuildInputs::new(outcome.inputs, outcome.managed_directories) }
+    }
+}
+
+fn absolute(path: &Path) -> Result<PathBuf> {
+    let invalid = |cause: &str| Error::new(ErrorCode::WorkspacePathInvalid, format!("{}: {cause}.", path.display()));
+    let whole = path::absolute(path).map_err(|error| invalid(&error.to_string()))?;
+    whole.to_str().ok_or_else(|| invalid("MSBuild needs a path that is valid Unicode"))?;
+    Ok(paths::normalize(dunce::simplified(&whole)))
+}

@@ -1,0 +1,199 @@
+//! Decides what to ask MSBuild about a project file.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hone_model::{Fingerprint, Result, Task};
+
+use super::observe::Observer;
+use super::{Record, target};
+use crate::driver::Driver;
+use crate::driver::protocol::{self, Message, PropertyMap, Report, Request, split_list};
+use crate::inputs::Input;
+use crate::{BuildProperties, Sdk, paths};
+
+const DESIGN_TIME: [(&str, &str); 15] = [
+    ("DesignTimeBuild", "true"),
+    ("BuildingProject", "false"),
+    ("BuildProjectReferences", "false"),
+    ("SkipCompilerExecution", "true"),
+    ("ProvideCommandLineArgs", "true"),
+    ("ContinueOnError", "ErrorAndContinue"),
+    ("EnableWindowsTargeting", "true"),
+    ("GeneratePackageOnBuild", "false"),
+    ("UseAppHost", "false"),
+    // No generated file may depend on the Git commit.
+    ("SuppressImplicitGitSourceLink", "true"),
+    ("EnableSourceControlManagerQueries", "false"),
+    ("EnableSourceLink", "false"),
+    ("EmbedUntrackedSources", "false"),
+    ("IncludeSourceRevisionInInformationalVersion", "false"),
+    ("DeterministicSourcePaths", "false"),
+];
+
+/// These keep MSBuild from visiting referenced projects, which Hone joins itself.
+const ISOLATION: [(&str, &str); 2] = [
+    ("PrepareProjectReferencesDependsOn", "AssignProjectConfiguration"),
+    ("DisableTransitiveProjectReferences", "true"),
+];
+
+const MISSING_IMPORT: &str = "MSB4019";
+/// A missing reference pack, and the unresolved references that follow from it. Hone reports these itself.
+const MISSING_FRAMEWORK: [&str; 6] = ["MSB3644", "MSB3245", "MSB3243", "NETSDK1073", "NETSDK1112", "NETSDK1127"];
+const UNRESOLVED_REFERENCE: &str = "MSB3245";
+
+pub struct Evaluator<'a> {
+    sdk: &'a Sdk,
+    intermediate_directory: &'a Path,
+    target_framework: Option<&'a str>,
+    globals: PropertyMap,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(
+        sdk: &'a Sdk,
+        solution: Option<&Path>,
+        properties: &'a BuildProperties,
+        intermediate_directory: &'a Path,
+    ) -> Self {
+        let mut globals: PropertyMap = DESIGN_TIME.into_iter().map(|(name, value)| (name, value.into())).collect();
+        // Solutions and projects spell this one platform differently.
+        let platform = properties
+            .platform
+            .as_deref()
+            .map(|name| if name.eq_ignore_ascii_case("Any CPU") { "AnyCPU" } else { name });
+        let chosen = [
+            ("ArtifactsPath", properties.artifacts_path.as_deref()),
+            ("Configuration", properties.configuration.as_deref()),
+            ("Platform", platform),
+            ("RuntimeIdentifier", properties.runtime_identifier.as_deref()),
+        ];
+        globals.extend(chosen.into_iter().filter_map(|(name, value)| Some((name, paths::escape(value?)))));
+        if let Some(path) = solution {
+            let text = |part: Option<&std::ffi::OsStr>| paths::escape(&part.unwrap_or_default().to_string_lossy());
+            globals.extend([
+                ("SolutionDir", paths::escape_directory(paths::parent(path))),
+                ("SolutionPath", text(Some(path.as_os_str()))),
+                ("SolutionFileName", text(path.file_name())),
+                ("SolutionName", text(path.file_stem())),
+                ("SolutionExt", format!(".{}", text(path.extension()))),
+            ]);
+        }
+        Self { sdk, intermediate_directory, target_framework: properties.target_framework.as_deref(), globals }
+    }
+
+    /// `earlier` holds the inputs of the record that this one replaces.
+    pub fn record(
+        &self,
+        driver: &mut Driver,
+        path: &Path,
+        is_built: bool,
+        earlier: &[Input],
+        task: &Task,
+    ) -> Result<Record> {
+        let directory = self.directory_of(path);
+        // MSBuild would trust what a killed run left half written.
+        _ = fs::remove_dir_all(&directory);
+        let mut record = Record { path: path.to_owned(), is_built, ..Record::default() };
+        let mut observer = Observer::new(path, &self.sdk.root, self.intermediate_directory);
+
+        let outer = self.request(path, is_built, &directory);
+        let mut reports = vec![ask(driver, outer, task)?];
+        for (index, framework) in self.inner_frameworks(&reports[0]).into_iter().enumerate() {
+            let mut inner = self.request(path, is_built, &directory.join(directory_name(&framework, index)));
+            inner.globals.insert("TargetFramework", paths::escape(&framework));
+            reports.push(ask(driver, inner, task)?);
+        }
+        let has_outer = reports.len() > 1;
+        for (index, report) in reports.iter().enumerate() {
+            let is_target = report.is_evaluated() && !(has_outer && index == 0);
+            let target = is_target.then(|| target::read(path, report, &mut observer));
+            observer.add(report, target.as_ref().map(|target| &target.project));
+            let lacks_framework = target.as_ref().is_some_and(|target| target.lacks_core_library());
+            for message in &report.messages {
+                record.note(message, lacks_framework);
+            }
+            if is_built && target.as_ref().is_some_and(|target| !target.is_compiled) && record.errors.is_empty() {
+                record.errors.insert("Its build never calls the C# compiler.".into());
+            }
+            record.targets.extend(target);
+        }
+        observer.finish(&mut record, driver.started(), earlier);
+        Ok(record)
+    }
+
+    fn directory_of(&self, project: &Path) -> PathBuf {
+        let key = Fingerprint::of(project.as_os_str().as_encoded_bytes()).to_u64();
+        self.intermediate_directory.join(format!("{key:016x}"))
+    }
+
+    fn request<'p>(&self, path: &'p Path, build: bool, directory: &Path) -> Request<'p> {
+        let mut globals = self.globals.clone();
+        globals.insert("IntermediateOutputPath", paths::escape_directory(directory));
+        let mut overrides: PropertyMap = ISOLATION.into_iter().map(|(name, value)| (name, value.into())).collect();
+        overrides.insert("OutDir", paths::escape_directory(directory));
+        Request {
+            path,
+            globals,
+            overrides,
+            ignore_missing_imports: false,
+            build,
+            targets: "GetTargetPath;Compile",
+            properties: protocol::PROPERTIES,
+            items: protocol::ITEMS.into(),
+        }
+    }
+
+    /// The frameworks of a project that needs one build for each.
+    fn inner_frameworks(&self, outer: &Report) -> Vec<String> {
+        let mut frameworks: Vec<String> = Vec::new();
+        for name in
+            split_list(&outer.properties.target_frameworks).filter(|_| outer.properties.target_framework.is_empty())
+        {
+            if self.target_framework.is_some_and(|wanted| wanted.eq_ignore_ascii_case(name)) {
+                return vec![name.into()];
+            } else if !frameworks.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+                frameworks.push(name.into());
+            }
+        }
+        frameworks
+    }
+}
+
+/// Asks again, with less at stake, for a project that does not load as it stands. The first errors are kept.
+fn ask(driver: &mut Driver, mut request: Request<'_>, task: &Task) -> Result<Report> {
+    let mut report = driver.ask(&request, task)?;
+    let has_assets = || paths::resolve(paths::parent(request.path), &report.properties.assets_file).is_file();
+    if !report.is_evaluated() && report.messages.iter().any(|message| message.code == MISSING_IMPORT) {
+        request.ignore_missing_imports = true;
+    } else if request.build && !report.is_compiled() && report.messages.iter().any(|it| it.is_error) && has_assets() {
+        request.globals.insert("SkipResolvePackageAssets", "true".into());
+    } else {
+        return Ok(report);
+    }
+    let mut second = driver.ask(&request, task)?;
+    second.messages.append(&mut report.messages);
+    second.probes.append(&mut report.probes);
+    Ok(second)
+}
+
+fn directory_name(framework: &str, index: usize) -> String {
+    let is_plain =
+        framework.starts_with("net") && framework.chars().all(|it| it.is_ascii_alphanumeric() || ".-".contains(it));
+    if is_plain { framework.into() } else { index.to_string() }
+}
+
+impl Record {
+    fn note(&mut self, message: &Message, lacks_framework: bool) {
+        if lacks_framework && MISSING_FRAMEWORK.contains(&message.code.as_str()) {
+            return;
+        }
+        let text = [message.code.as_str(), message.text.trim()].into_iter().filter(|part| !part.is_empty());
+        let mut text = text.collect::<Vec<_>>().join(": ");
+        if message.is_error && !message.file.is_empty() && Path::new(&message.file) != self.path {
+            text = format!("{text} ({})", message.file);
+        }
+        let leaves_something_out = message.is_error || message.code == UNRESOLVED_REFERENCE;
+        if leaves_something_out { &mut self.errors } else { &mut self.warnings }.insert(text);
+    }
+}
