@@ -1,1 +1,13 @@
 //! The Roslyn worker: its source, build, life cycle and typed client.
+//!
+//! The worker is a cache of the host's [`Solution`](hone_model::Solution). A request names a solution by its
+//! fingerprint and the worker asks for whatever it lacks, so the process can be killed at any moment.
+
+mod build;
+mod connection;
+mod pull;
+pub mod requests;
+mod worker;
+
+pub use build::{WorkerBuild, compile_strictly};
+pub use worker::{Callback, Request, Worker};

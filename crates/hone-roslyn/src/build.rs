@@ -1,0 +1,201 @@
+//! Compiles the embedded source against the Roslyn that the user's SDK ships.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use hone_model::{Error, ErrorCode, Fingerprint, Fingerprinter, Result, Task};
+use hone_msbuild::Sdk;
+use serde_json::json;
+
+const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+const ASSEMBLY: &str = "Hone.Worker";
+const COMPILER_ASSEMBLIES: [&str; 2] = ["Microsoft.CodeAnalysis", "Microsoft.CodeAnalysis.CSharp"];
+const FEATURE_ASSEMBLIES: [&str; 8] = [
+    "Microsoft.CodeAnalysis.Workspaces",
+    "Microsoft.CodeAnalysis.CSharp.Workspaces",
+    "Microsoft.CodeAnalysis.Features",
+    "Microsoft.CodeAnalysis.CSharp.Features",
+    "System.Composition.AttributedModel",
+    "System.Composition.Hosting",
+    "System.Composition.Runtime",
+    "System.Composition.TypedParts",
+];
+
+/// The worker's assembly for one SDK, in the cache directory.
+pub struct WorkerBuild {
+    sdk: Sdk,
+    directory: PathBuf,
+    fingerprint: Fingerprint,
+}
+
+impl WorkerBuild {
+    pub fn new(sdk: Sdk, cache_directory: &Path) -> Self {
+        let mut parts = Fingerprinter::default();
+        parts.add(sdk.directory.as_os_str().as_encoded_bytes()).add(runtime_options(&[], &sdk).to_string());
+        for (name, source) in SOURCES {
+            parts.add(name).add(source);
+        }
+        let fingerprint = parts.finish();
+        Self {
+            directory: cache_directory.join("worker").join(format!("{}-{fingerprint}", sdk.version)),
+            sdk,
+            fingerprint,
+        }
+    }
+
+    pub fn sdk(&self) -> &Sdk {
+        &self.sdk
+    }
+
+    /// Covers the SDK and the worker's source: whatever could make it answer differently.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint
+    }
+
+    pub fn assembly(&self) -> PathBuf {
+        self.directory.join(format!("{ASSEMBLY}.dll"))
+    }
+
+    /// Compiles the worker unless that has been done. Processes may race: the build appears by one rename.
+    pub fn ensure(&self, task: &Task) -> Result<()> {
+        let is_built = || self.assembly().is_file() && self.directory.join(runtime_config_name()).is_file();
+        if is_built() {
+            return Ok(());
+        }
+        task.report("Compiling the Roslyn worker, once for this SDK");
+        let unwritable = |error| {
+            unavailable(format!(
+                "Cannot write to {}: {error}. Choose another --cache-directory.",
+                self.directory.display()
+            ))
+        };
+        let parent = self.directory.parent().unwrap_or(&self.directory);
+        let scratch = fs::create_dir_all(parent).and_then(|()| tempfile::tempdir_in(parent)).map_err(unwritable)?;
+        compile(&self.sdk, scratch.path(), &[])?;
+        if !is_built() {
+            // What is there is damaged, if anything is.
+            let _ = fs::remove_dir_all(&self.directory);
+        }
+        fs::rename(scratch.path(), &self.directory)
+            .or_else(|error| if is_built() { Ok(()) } else { Err(unwritable(error)) })
+    }
+
+    /// Forgets a build that will not start, so that the next start compiles it again.
+    pub(crate) fn discard(&self) {
+        let _ = fs::remove_dir_all(&self.directory);
+    }
+}
+
+/// Compiles the worker with warnings as errors. Users' builds are lenient, since a later SDK may bring new warnings.
+pub fn compile_strictly(sdk: &Sdk) -> Result<()> {
+    compile(sdk, tempfile::tempdir().map_err(Error::internal)?.path(), &["-warnaserror", "-warn:9999"])
+}
+
+fn compile(sdk: &Sdk, output: &Path, options: &[&str]) -> Result<()> {
+    let failed = |cause: String| {
+        unavailable(format!(
+            "Cannot compile the Roslyn worker with SDK {} at {}: {cause}",
+            sdk.version,
+            sdk.directory.display()
+        ))
+    };
+    let compiler = directory_holding(&sdk.directory, "csc.dll").ok_or_else(|| failed("it has no csc.dll".into()))?;
+    let features = directory_holding(&sdk.directory, "Microsoft.CodeAnalysis.CSharp.Features.dll")
+        .ok_or_else(|| failed("it has no Roslyn Features assemblies".into()))?;
+    let framework =
+        framework_assemblies(sdk).ok_or_else(|| failed("it has no Microsoft.NETCore.App.Ref pack".into()))?;
+    let roslyn = COMPILER_ASSEMBLIES
+        .map(|name| compiler.join(format!("{name}.dll")))
+        .into_iter()
+        .chain(FEATURE_ASSEMBLIES.map(|name| features.join(format!("{name}.dll"))));
+
+    let mut arguments: Vec<String> = [
+        "-nologo",
+        "-nostdlib",
+        "-optimize",
+        "-deterministic",
+        "-debug:embedded",
+        "-nullable:enable",
+        "-langversion:14",
+        "-nowarn:1701,1702",
+    ]
+    .iter()
+    .chain(options)
+    .map(|option| option.to_string())
+    .collect();
+    arguments.push(format!("-out:{ASSEMBLY}.dll"));
+    arguments.extend(framework.into_iter().chain(roslyn).map(|path| format!("-reference:\"{}\"", path.display())));
+    arguments.extend(SOURCES.iter().map(|(name, _)| name.to_string()));
+    let config = json!({ "runtimeOptions": runtime_options(&[&compiler, &features], sdk) }).to_string();
+    let (arguments, config_name) = (arguments.join("\n"), runtime_config_name());
+    for (name, content) in SOURCES.iter().copied().chain([("csc.rsp", arguments.as_str()), (&config_name, &config)]) {
+        fs::write(output.join(name), content).map_err(|error| failed(error.to_string()))?;
+    }
+
+    let mut command = sdk.command();
+    command
+        .arg("exec")
+        .arg(compiler.join("csc.dll"))
+        .args(["-noconfig", "@csc.rsp"])
+        .current_dir(output)
+        .stdin(Stdio::null());
+    let result = command
+        .env("DOTNET_TieredPGO", "0")
+        .env("DOTNET_gcServer", "0")
+        .output()
+        .map_err(|error| failed(error.to_string()))?;
+    if !result.status.success() {
+        return Err(failed(format!(
+            "\n{}{}",
+            String::from_utf8_lossy(&result.stdout),
+            String::from_utf8_lossy(&result.stderr)
+        )));
+    }
+    Ok(())
+}
+
+fn runtime_config_name() -> String {
+    format!("{ASSEMBLY}.runtimeconfig.json")
+}
+
+fn runtime_options(roslyn_directories: &[&Path], sdk: &Sdk) -> serde_json::Value {
+    let directories: Vec<_> = roslyn_directories.iter().map(|directory| directory.to_string_lossy()).collect();
+    json!({
+        "framework": { "name": "Microsoft.NETCore.App", "version": format!("{}.0.0-0", major_version(sdk)) },
+        "rollForward": "Major",
+        "configProperties": {
+            "Hone.RoslynDirectories": directories.join("\n"),
+            "Hone.DotnetRoot": sdk.root.join("").to_string_lossy(),
+            "System.GC.Concurrent": false,
+            "System.Runtime.TieredPGO": false,
+            "System.Globalization.Invariant": true,
+            "System.Globalization.PredefinedCulturesOnly": false,
+        },
+    })
+}
+
+fn major_version(sdk: &Sdk) -> &str {
+    sdk.version.split('.').next().unwrap_or(&sdk.version)
+}
+
+/// The shallowest directory with a file of that name. The SDK's layout is not a promise.
+fn directory_holding(root: &Path, name: &str) -> Option<PathBuf> {
+    let files =
+        walkdir::WalkDir::new(root).sort_by_file_name().into_iter().flatten().filter(|entry| entry.file_name() == name);
+    Some(files.min_by_key(|entry| entry.depth())?.path().parent()?.to_owned())
+}
+
+fn framework_assemblies(sdk: &Sdk) -> Option<Vec<PathBuf>> {
+    let entries = |directory: PathBuf| Some(fs::read_dir(directory).ok()?.flatten().map(|entry| entry.path()));
+    let packs = entries(sdk.root.join("packs").join("Microsoft.NETCore.App.Ref"))?;
+    let references = packs
+        .map(|pack| pack.join("ref").join(format!("net{}.0", major_version(sdk))))
+        .filter(|path| path.is_dir())
+        .max()?;
+    Some(entries(references)?.filter(|path| path.extension().is_some_and(|extension| extension == "dll")).collect())
+}
+
+pub(crate) fn unavailable(message: String) -> Error {
+    Error::new(ErrorCode::WorkerUnavailable, message)
+}

@@ -1,0 +1,22 @@
+//! The worker's requests and responses. Each has a C# twin of the same name and fields under `worker/`.
+
+mod facts;
+mod projects;
+mod symbols;
+mod workspaces;
+
+pub use facts::*;
+pub use projects::*;
+pub use symbols::*;
+pub use workspaces::*;
+
+/// Ties a request type to its response, and to the C# record of the same name.
+macro_rules! request {
+    ($request:ident $(<$lifetime:lifetime>)? -> $response:ty) => {
+        impl$(<$lifetime>)? $crate::Request for $request$(<$lifetime>)? {
+            const NAME: &'static str = stringify!($request);
+            type Response = $response;
+        }
+    };
+}
+use request;

@@ -1,0 +1,147 @@
+use std::path::Path;
+use std::sync::{Arc, Weak};
+use std::thread;
+use std::time::Duration;
+
+use hone_model::{Error, ErrorCode, Result, Solution, Task};
+use hone_msbuild::Sdk;
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::WorkerBuild;
+use crate::build::unavailable;
+use crate::connection::Connection;
+use crate::requests::WarmUp;
+
+const IDLE_LIMIT: Duration = Duration::from_secs(15 * 60);
+
+/// Settings that the runtime reads only from the environment. Numbers are hexadecimal.
+const RUNTIME_SETTINGS: [(&str, &str); 6] = [
+    // A large nursery spares most collections while binding.
+    ("DOTNET_GCgen0size", "4000000"),
+    ("DOTNET_gcServer", "0"),
+    // Precompiled code is good enough for all but the hottest methods.
+    ("DOTNET_TC_CallCountThreshold", "400"),
+    ("DOTNET_EnableWriteXorExecute", "0"),
+    // Generated code nests deeply, and the compiler recurses over it.
+    ("DOTNET_DefaultStackSize", "1000000"),
+    ("DOTNET_EnableDiagnostics", "0"),
+];
+
+/// A request to the worker. The C# record of the same name handles it.
+pub trait Request: Serialize {
+    const NAME: &'static str;
+    type Response: DeserializeOwned;
+}
+
+/// Answers a call that the worker makes during a request: a method and its JSON body, to a JSON result.
+pub type Callback<'a> = &'a dyn Fn(&str, &[u8]) -> Result<Vec<u8>>;
+
+/// The worker of one workspace. It starts on demand, starts again after it died, and exits when idle or dropped.
+pub struct Worker {
+    build: WorkerBuild,
+    idle_limit: Duration,
+    connection: Arc<Mutex<Option<Arc<Connection>>>>,
+}
+
+impl Worker {
+    pub fn new(sdk: Sdk, cache_directory: impl AsRef<Path>) -> Self {
+        Self {
+            build: WorkerBuild::new(sdk, cache_directory.as_ref()),
+            idle_limit: IDLE_LIMIT,
+            connection: Arc::default(),
+        }
+    }
+
+    pub fn with_idle_limit(self, idle_limit: Duration) -> Self {
+        Self { idle_limit, ..self }
+    }
+
+    pub fn build(&self) -> &WorkerBuild {
+        &self.build
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.connection.try_lock().is_none_or(|held| held.as_ref().is_some_and(|connection| connection.is_alive()))
+    }
+
+    /// Starts the process in the background and has it load Roslyn. A failure is left for the first real call to report.
+    pub fn warm_up(self: &Arc<Self>) {
+        let worker = self.clone();
+        thread::spawn(move || worker.call_once(None, &WarmUp {}, &Task::default(), &no_callback));
+    }
+
+    pub fn stop(&self) {
+        if let Some(connection) = self.connection.lock().take() {
+            connection.kill();
+        }
+    }
+
+    /// Sends a request about a solution. If the process dies meanwhile, a new one gets one more try.
+    pub fn call<R: Request>(&self, solution: &Solution, request: &R, task: &Task) -> Result<R::Response> {
+        match self.call_once(Some(solution), request, task, &no_callback) {
+            Err(error) if error.code == ErrorCode::WorkerUnavailable => {
+                self.call_once(Some(solution), request, task, &no_callback)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Sends a request that may call back, or that must not run twice.
+    pub fn call_once<R: Request>(
+        &self,
+        solution: Option<&Solution>,
+        request: &R,
+        task: &Task,
+        callback: Callback<'_>,
+    ) -> Result<R::Response> {
+        let body = serde_json::to_vec(request).map_err(Error::internal)?;
+        let connection = self.connect(task)?;
+        let response = connection.call(R::NAME, solution, &body, task, callback).inspect_err(|_| {
+            if !connection.is_alive() && !connection.has_answered() && self.is_current(&connection) {
+                self.build.discard();
+            }
+        })?;
+        serde_json::from_slice(&response)
+            .map_err(|error| Error::internal(format!("The worker's answer to {} is malformed: {error}", R::NAME)))
+    }
+
+    fn is_current(&self, connection: &Arc<Connection>) -> bool {
+        self.connection.lock().as_ref().is_some_and(|current| Arc::ptr_eq(current, connection))
+    }
+
+    fn connect(&self, task: &Task) -> Result<Arc<Connection>> {
+        let mut held = self.connection.lock();
+        if let Some(connection) = held.as_ref().filter(|connection| connection.is_alive()) {
+            return Ok(connection.clone());
+        }
+        self.build.ensure(task)?;
+        let mut command = self.build.sdk().command();
+        command.arg("exec").arg(self.build.assembly()).envs(RUNTIME_SETTINGS);
+        let connection = Connection::start(command)
+            .map_err(|error| unavailable(format!("Cannot start {}: {error}", self.build.sdk().dotnet.display())))?;
+        let (slot, watched, limit) = (Arc::downgrade(&self.connection), Arc::downgrade(&connection), self.idle_limit);
+        thread::spawn(move || release_when_idle(&slot, &watched, limit));
+        Ok(held.insert(connection).clone())
+    }
+}
+
+/// Lets go of the connection, which ends the process once no call holds it either.
+fn release_when_idle(slot: &Weak<Mutex<Option<Arc<Connection>>>>, connection: &Weak<Connection>, limit: Duration) {
+    while let Some(idle) = connection.upgrade().map(|connection| connection.idle_time()) {
+        match limit.checked_sub(idle) {
+            Some(rest) => thread::sleep(rest),
+            None => {
+                if let Some(slot) = slot.upgrade() {
+                    slot.lock().take_if(|current| Arc::as_ptr(current) == connection.as_ptr());
+                }
+                return;
+            }
+        }
+    }
+}
+
+fn no_callback(method: &str, _: &[u8]) -> Result<Vec<u8>> {
+    Err(Error::internal(format!("The worker called '{method}' during a request that takes no calls.")))
+}

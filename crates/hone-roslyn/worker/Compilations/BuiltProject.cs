@@ -1,0 +1,90 @@
+namespace Hone.Worker;
+
+/// <summary>A project's compilation after its generators ran, derived from its latest one where that saves work.</summary>
+internal sealed class BuiltProject
+{
+    private static readonly ConcurrentDictionary<Guid, Recent<BuiltProject>> Versions = new();
+    private static readonly WeakCache<CompilationReference> BySurface = new();
+    private readonly CSharpCompilation ungenerated;
+    private readonly GeneratorDriver driver;
+    private readonly Dictionary<string, SyntaxTree> trees;
+
+    private BuiltProject(ProjectEntry entry, ProjectInputs inputs, SyntaxTree[] sources, BuiltProject[] dependencies, BuiltProject? latest)
+    {
+        Inputs = inputs;
+        var settings = inputs.Settings;
+        MetadataReference[] references =
+            [.. settings.References, .. dependencies.Zip(entry.References, (built, link) => link.Aliases.IsEmpty ? built.Reference : built.Reference.WithAliases(link.Aliases))];
+        var additional = ImmutableArray.Create<AdditionalText>(inputs.FilesOf(FileKind.Additional));
+        if (latest is not null && latest.Inputs.Settings == settings && latest.Inputs.Config == inputs.Config)
+        {
+            ungenerated = WithSources(latest.ungenerated, sources);
+            ungenerated = ungenerated.ExternalReferences.SequenceEqual(references) ? ungenerated : ungenerated.WithReferences(references);
+            driver = latest.driver.ReplaceAdditionalTexts(additional);
+        }
+        else
+        {
+            var options = settings.CompilationOptions.WithSyntaxTreeOptionsProvider(inputs.Config.TreeOptions);
+            ungenerated = CSharpCompilation.Create(entry.AssemblyName, sources, references, options);
+            var generators = settings.Analyzers.SelectMany(analyzer => analyzer.GetGenerators(LanguageNames.CSharp));
+            var output = Path.Combine(settings.Entry.Directory, "obj", "generated");
+            driver = CSharpGeneratorDriver.Create(generators, additional, settings.ParseOptions, inputs.Config, new(default, false, output));
+        }
+        driver = driver.RunGenerators(ungenerated);
+        GeneratorResults = driver.GetRunResult();
+        Compilation = ungenerated.AddSyntaxTrees(GeneratorResults.GeneratedTrees);
+        trees = Compilation.SyntaxTrees.DistinctBy(tree => tree.FilePath).ToDictionary(tree => tree.FilePath);
+        Surface = Surfaces.Combine(Compilation.SyntaxTrees.Select(Surfaces.Of));
+        DeepSurface = Surfaces.Combine([entry.Settings, Surface, .. dependencies.Select(built => built.DeepSurface)]);
+        Reference = BySurface.Get(DeepSurface, () => Compilation.ToMetadataReference());
+    }
+
+    public ProjectInputs Inputs { get; }
+
+    public CSharpCompilation Compilation { get; }
+
+    public GeneratorDriverRunResult GeneratorResults { get; }
+
+    /// <summary>A fingerprint of the project's declarations, generated ones included.</summary>
+    public string Surface { get; }
+
+    /// <summary>Covers the settings and the surfaces of the referenced projects too.</summary>
+    public string DeepSurface { get; }
+
+    /// <summary>
+    /// What dependants compile against: the first compilation with this surface, so that an edit to a body leaves
+    /// theirs alone. Its syntax may be out of date, so never take a position from another project's symbol.
+    /// </summary>
+    private CompilationReference Reference { get; }
+
+    public SyntaxTree Tree(string path) =>
+        trees.GetValueOrDefault(path) ?? throw new Refusal("DocumentNotFound", $"{path} is not a C# source of {Compilation.AssemblyName}.");
+
+    /// <summary>A model that skips nullable flow analysis, which names do not depend on.</summary>
+#pragma warning disable RSEXPERIMENTAL001
+    public SemanticModel QuickModel(SyntaxTree tree) => Compilation.GetSemanticModel(tree, SemanticModelOptions.DisableNullableAnalysis);
+#pragma warning restore RSEXPERIMENTAL001
+
+    public static async Task<BuiltProject> Of(Snapshot snapshot, int project)
+    {
+        var entry = snapshot.Projects[project];
+        var pending = Task.WhenAll(entry.References.Select(link => snapshot.Built(link.Project)));
+        var inputs = await snapshot.Inputs(project);
+        var files = inputs.FilesOf(FileKind.Source);
+        var sources = new SyntaxTree[files.Length];
+        Parallel.For(0, files.Length, index => Surfaces.Of(sources[index] = files[index].Parse(inputs.Settings)));
+        var dependencies = await pending;
+        var versions = Versions.GetOrAdd(entry.Guid, _ => new(3));
+        var key = entry.Fingerprint + string.Concat(dependencies.Select(built => built.DeepSurface));
+        return await versions.Get(key, () => Task.FromResult(new BuiltProject(entry, inputs, sources, dependencies, versions.Finished().FirstOrDefault())));
+    }
+
+    private static CSharpCompilation WithSources(CSharpCompilation compilation, SyntaxTree[] sources)
+    {
+        const int FewEnoughToReplace = 16;
+        var changed = compilation.SyntaxTrees.Zip(sources).Where(pair => pair.First != pair.Second).ToList();
+        return compilation.SyntaxTrees.Length == sources.Length && changed.Count <= FewEnoughToReplace && changed.All(pair => pair.First.FilePath == pair.Second.FilePath)
+            ? changed.Aggregate(compilation, (current, pair) => current.ReplaceSyntaxTree(pair.First, pair.Second))
+            : compilation.RemoveAllSyntaxTrees().AddSyntaxTrees(sources);
+    }
+}

@@ -1,0 +1,28 @@
+namespace Hone.Worker;
+
+/// <summary>A project's settings and files, without the projects that it references.</summary>
+internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] Files, ConfigOptions Config)
+{
+    private static readonly ConcurrentDictionary<Guid, Recent<ProjectInputs>> Versions = new();
+    private static readonly WeakCache<ProjectSettings> KnownSettings = new();
+
+    public SourceFile[] FilesOf(FileKind kind) => Array.FindAll(Files, file => file.Kind == kind);
+
+    public static Task<ProjectInputs> Of(Snapshot snapshot, int project)
+    {
+        var entry = snapshot.Projects[project];
+        var versions = Versions.GetOrAdd(entry.Guid, _ => new(3));
+        return versions.Get(entry.Fingerprint, async () =>
+        {
+            var files = await SourceFile.Of(snapshot, await Host.Ask<FileEntry[]>("Files", project, snapshot.Id));
+            if (KnownSettings.Find(entry.Settings) is not { } settings)
+            {
+                var created = new ProjectSettings(await Host.Ask<SettingsEntry>("Settings", project, snapshot.Id));
+                settings = KnownSettings.Get(entry.Settings, () => created);
+            }
+            var configs = Array.FindAll(files, file => file.Kind == FileKind.AnalyzerConfig);
+            var config = versions.Finished().Select(earlier => earlier.Config).FirstOrDefault(earlier => earlier.Files.SequenceEqual(configs));
+            return new(settings, files, config ?? new(configs));
+        });
+    }
+}

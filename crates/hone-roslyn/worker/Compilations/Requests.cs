@@ -1,0 +1,57 @@
+namespace Hone.Worker;
+
+/// <summary>Compiles a few lines, so that Roslyn is loaded and jitted by the time that the first real request comes.</summary>
+internal sealed record WarmUp : IRequest
+{
+    public Task<object> Run(Call call)
+    {
+        const string Code = """
+            using System;
+            namespace N;
+            /// <summary><see cref="I"/></summary>
+            interface I<T> { T P { get; } }
+            [Obsolete] class C(int n) : I<string> { public string P => n.ToString(); void M(C c) { var d = new C(1); Func<int, bool> f = x => c.P.Length > x; } }
+            """;
+        var core = new BinaryReference(new(typeof(object).Assembly.Location, ""), [], false);
+        var settings = new ProjectSettings(new("", AppContext.BaseDirectory, "", "", ["/nullable:enable"], [core], []));
+        var tree = CSharpSyntaxTree.ParseText(Code, settings.ParseOptions, "Warm.cs");
+        var compilation = CSharpCompilation.Create("Warm", [tree], settings.References, settings.CompilationOptions);
+        var symbols = new SymbolTable(compilation, []);
+        var file = new FileReader(compilation.GetSemanticModel(tree), symbols, false, default).Read(new("", new(true, []), new(true, [])));
+        System.Text.Json.JsonSerializer.Serialize(symbols.Finish([file]), Host.Json);
+        return Task.FromResult<object>(Surfaces.Of(tree));
+    }
+}
+
+/// <summary>Runs each project's generators and fingerprints its declarations.</summary>
+internal sealed record ReadSurfaces(int[] Projects) : IRequest
+{
+    private sealed record GeneratedFile(string Path, string Text);
+
+    private sealed record Surface(string Fingerprint, GeneratedFile[] Generated, string[] Failures);
+
+    public async Task<object> Run(Call call) => await Task.WhenAll(Projects.Select(async project =>
+    {
+        var built = await call.Snapshot.Built(project).WaitAsync(call.Cancellation);
+        var crashes = built.GeneratorResults.Results.Where(result => result.Exception is not null)
+            .Select(result => $"{result.Generator.GetGeneratorType().FullName} threw {result.Exception!.GetType().Name}: {result.Exception.Message}");
+        var unloaded = built.Inputs.Settings.Analyzers.Where(AnalyzerLoader.Failures.ContainsKey)
+            .Select(analyzer => $"{analyzer.FullPath} did not load: {AnalyzerLoader.Failures[analyzer]}");
+        var generated = built.GeneratorResults.GeneratedTrees.Select(tree => new GeneratedFile(tree.FilePath, tree.GetText().ToString()));
+        return new Surface(built.Surface, [.. generated], [.. crashes, .. unloaded]);
+    }));
+}
+
+internal sealed record CompilerErrors(int Project) : IRequest
+{
+    private sealed record Error(string Id, string Message, string? Path, Span Span);
+
+    public async Task<object> Run(Call call)
+    {
+        var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
+        return built.Compilation.GetDiagnostics(call.Cancellation).Concat(built.GeneratorResults.Diagnostics)
+            .Where(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error && !diagnostic.IsSuppressed)
+            .Select(error => new Error(error.Id, error.GetMessage(), error.Location.SourceTree?.FilePath, error.Location.SourceSpan))
+            .ToArray();
+    }
+}

@@ -1,0 +1,173 @@
+namespace Hone.Worker;
+
+/// <summary>Uses that do not spell their target's name.</summary>
+internal sealed partial class FileReader
+{
+    private const Roles ImplicitCall = Roles.Implicit | Roles.Call;
+
+    private void ReadImplicitUses(SyntaxToken token)
+    {
+        var node = token.Parent!;
+        void Calls(params ReadOnlySpan<ISymbol?> targets) => AddCalls(token.Span, node, targets);
+        switch (token.Kind(), node)
+        {
+            case (SyntaxKind.NewKeyword, ImplicitObjectCreationExpressionSyntax creation):
+                Add(token.Span, node, model.GetSymbolInfo(creation, cancellation), ImplicitCall);
+                Add(token.Span, node, model.GetTypeInfo(creation, cancellation).Type, Roles.Implicit);
+                break;
+            case (SyntaxKind.ThisKeyword or SyntaxKind.BaseKeyword, ConstructorInitializerSyntax initializer):
+                Add(token.Span, node, model.GetSymbolInfo(initializer, cancellation), ImplicitCall);
+                break;
+            case (SyntaxKind.IdentifierToken, ConstructorDeclarationSyntax { Initializer: null } constructor)
+                when model.GetDeclaredSymbol(constructor, cancellation) is { IsStatic: false } symbol:
+                Calls(DefaultConstructor(symbol.ContainingType.BaseType));
+                break;
+            case (SyntaxKind.IdentifierToken, TypeDeclarationSyntax { BaseList.Types: [SimpleBaseTypeSyntax, ..] } declaration)
+                when model.GetDeclaredSymbol(declaration, cancellation) is { } type
+                    && (declaration.ParameterList is not null || type.InstanceConstructors.All(constructor => constructor.IsImplicitlyDeclared)):
+                Calls(DefaultConstructor(type.BaseType));
+                break;
+            case (SyntaxKind.ForEachKeyword, CommonForEachStatementSyntax loop):
+                var info = model.GetForEachStatementInfo(loop);
+                var collection = model.GetTypeInfo(loop.Expression, cancellation).Type;
+                if (collection is not IArrayTypeSymbol)
+                {
+                    Calls(info.GetEnumeratorMethod, info.MoveNextMethod, info.CurrentProperty, info.DisposeMethod);
+                }
+                if (loop is ForEachVariableStatementSyntax deconstructing)
+                {
+                    AddDeconstruction(deconstructing.Variable, model.GetDeconstructionInfo(deconstructing));
+                }
+                break;
+            case (SyntaxKind.AwaitKeyword, AwaitExpressionSyntax expression):
+                var awaited = model.GetAwaitExpressionInfo(expression);
+                Calls(awaited.GetAwaiterMethod, awaited.IsCompletedProperty, awaited.GetResultMethod);
+                break;
+            case (SyntaxKind.UsingKeyword, UsingStatementSyntax statement):
+                Calls(Disposer((ExpressionSyntax?)statement.Declaration?.Type ?? statement.Expression!, statement.AwaitKeyword));
+                break;
+            case (SyntaxKind.UsingKeyword, LocalDeclarationStatementSyntax statement):
+                Calls(Disposer(statement.Declaration.Type, statement.AwaitKeyword));
+                break;
+            case (SyntaxKind.FromKeyword, FromClauseSyntax { Parent: QueryExpressionSyntax query }):
+                ReadQuery(query);
+                break;
+            case (SyntaxKind.EqualsToken, AssignmentExpressionSyntax { Left: TupleExpressionSyntax or DeclarationExpressionSyntax } assignment):
+                AddDeconstruction(assignment.Left, model.GetDeconstructionInfo(assignment));
+                break;
+            case (SyntaxKind.OpenParenToken, PositionalPatternClauseSyntax):
+                Calls((model.GetOperation(node.Parent!, cancellation) as IRecursivePatternOperation)?.DeconstructSymbol as IMethodSymbol);
+                break;
+            case (SyntaxKind.OpenBraceToken, InitializerExpressionSyntax initializer) when initializer.IsKind(SyntaxKind.CollectionInitializerExpression):
+                foreach (var element in initializer.Expressions)
+                {
+                    Add(element.GetFirstToken().Span, element, model.GetCollectionInitializerSymbolInfo(element, cancellation), ImplicitCall);
+                }
+                break;
+            case (SyntaxKind.OpenBracketToken, _):
+                ReadBracket(token, node);
+                break;
+            case (SyntaxKind.ThisKeyword, IndexerMemberCrefSyntax) or (SyntaxKind.OperatorKeyword, OperatorMemberCrefSyntax or ConversionOperatorMemberCrefSyntax):
+                Add(token.Span, node, model.GetSymbolInfo((CrefSyntax)node, cancellation), Roles.Implicit | Roles.Documentation);
+                break;
+        }
+    }
+
+    private void AddCalls(TextSpan span, SyntaxNode node, params ReadOnlySpan<ISymbol?> targets)
+    {
+        foreach (var target in targets)
+        {
+            Add(span, node, target, ImplicitCall);
+        }
+    }
+
+    private void ReadBracket(SyntaxToken bracket, SyntaxNode node)
+    {
+        switch (node)
+        {
+            case BracketedArgumentListSyntax { Parent: ExpressionSyntax access }:
+                var info = model.GetSymbolInfo(access, cancellation);
+                Add(bracket.Span, node, info, IsWritten(access) ? ImplicitCall | Roles.Write : ImplicitCall);
+                if (info.Symbol is not null && model.GetOperation(access, cancellation) is IImplicitIndexerReferenceOperation indexing)
+                {
+                    AddCalls(bracket.Span, node, indexing.LengthSymbol);
+                }
+                break;
+            case ListPatternSyntax when model.GetOperation(node, cancellation) is IListPatternOperation list:
+                AddCalls(bracket.Span, node, [list.LengthSymbol, list.IndexerSymbol, .. list.Patterns.OfType<ISlicePatternOperation>().Select(slice => slice.SliceSymbol)]);
+                break;
+            case CollectionExpressionSyntax expression when model.GetOperation(node, cancellation) is ICollectionExpressionOperation { ConstructMethod: { } construct }:
+                // Roslyn does not say which `Add` each element goes through.
+                var adders = construct.MethodKind == MethodKind.Constructor && expression.Elements.Count > 0
+                    ? model.LookupSymbols(bracket.SpanStart, construct.ContainingType, "Add", includeReducedExtensionMethods: true) : [];
+                AddCalls(bracket.Span, node, [construct, .. adders.Where(add => add is IMethodSymbol { Parameters: [_] or [_, { IsOptional: true }, ..] })]);
+                break;
+        }
+    }
+
+    private void ReadQuery(QueryExpressionSyntax query)
+    {
+        foreach (var node in query.DescendantNodes(inner => inner == query || inner is not ExpressionSyntax))
+        {
+            var span = node.GetFirstToken().Span;
+            if (node is QueryClauseSyntax clause && model.GetQueryClauseInfo(clause, cancellation) is var info)
+            {
+                AddCalls(span, node, info.CastInfo.Symbol, info.OperationInfo.Symbol);
+            }
+            else if (node is SelectOrGroupClauseSyntax or OrderingSyntax)
+            {
+                AddCalls(span, node, model.GetSymbolInfo(node, cancellation).Symbol);
+            }
+        }
+    }
+
+    private void AddDeconstruction(SyntaxNode targets, DeconstructionInfo info)
+    {
+        AddCalls(targets.GetFirstToken().Span, targets, info.Method);
+        foreach (var nested in info.Nested)
+        {
+            AddDeconstruction(targets, nested);
+        }
+    }
+
+    /// <summary>User-defined operators and conversions. A conversion has no token, so these are read for whole files only.</summary>
+    private void ReadOperators()
+    {
+        foreach (var expression in root.DescendantNodes().OfType<ExpressionSyntax>())
+        {
+            var sign = expression switch
+            {
+                BinaryExpressionSyntax binary => binary.OperatorToken,
+                PrefixUnaryExpressionSyntax prefix => prefix.OperatorToken,
+                PostfixUnaryExpressionSyntax postfix => postfix.OperatorToken,
+                AssignmentExpressionSyntax assignment => assignment.OperatorToken,
+                CastExpressionSyntax cast => cast.OpenParenToken,
+                _ => default,
+            };
+            if (sign.RawKind != 0 && model.GetSymbolInfo(expression, cancellation).Symbol is IMethodSymbol { MethodKind: MethodKind.UserDefinedOperator or MethodKind.Conversion } @operator)
+            {
+                AddCalls(sign.Span, expression, @operator);
+            }
+            var isValue = !(expression is TypeSyntax && SyntaxFacts.IsInNamespaceOrTypeContext(expression)) && expression.Parent is not (MemberAccessExpressionSyntax or InvocationExpressionSyntax);
+            if (isValue && model.GetConversion(expression, cancellation) is { IsUserDefined: true } conversion)
+            {
+                AddCalls(expression.GetFirstToken().Span, expression, conversion.MethodSymbol);
+            }
+        }
+    }
+
+    private static IMethodSymbol? DefaultConstructor(INamedTypeSymbol? type) => type is { SpecialType: SpecialType.None }
+        ? type.InstanceConstructors.Where(constructor => constructor.Parameters.All(parameter => parameter.IsOptional || parameter.IsParams)).MinBy(constructor => constructor.Parameters.Length)
+        : null;
+
+    /// <summary>Roslyn does not say which method a `using` calls: it is the interface's, else one of that name.</summary>
+    private ISymbol? Disposer(ExpressionSyntax resource, SyntaxToken awaitKeyword)
+    {
+        var (contract, name) = awaitKeyword.RawKind == 0 ? ("System.IDisposable", "Dispose") : ("System.IAsyncDisposable", "DisposeAsync");
+        var member = model.Compilation.GetTypeByMetadataName(contract)?.GetMembers(name).FirstOrDefault();
+        return model.GetTypeInfo(resource, cancellation).Type is not { TypeKind: not TypeKind.Error } type ? null
+            : (member is null ? null : type.FindImplementationForInterfaceMember(member))
+                ?? model.LookupSymbols(resource.SpanStart, type, name).FirstOrDefault(found => found is IMethodSymbol { Parameters: [] })
+                ?? member;
+    }
+}

@@ -1,0 +1,73 @@
+using System.Reflection;
+using Microsoft.CodeAnalysis.Host.Mef;
+
+namespace Hone.Worker;
+
+/// <summary>A snapshot as a Roslyn <see cref="Solution"/>, for what needs Workspaces: formatting, code actions and plugins.</summary>
+internal static class Solutions
+{
+    public static readonly Lazy<Assembly[]> FeatureAssemblies = new(() =>
+        [.. new[] { "Workspaces", "CSharp.Workspaces", "Features", "CSharp.Features" }.Select(name => Assembly.Load($"Microsoft.CodeAnalysis.{name}"))]);
+
+    private static readonly Lazy<AdhocWorkspace> Workspace = new(() => new(MefHostServices.Create(FeatureAssemblies.Value)));
+    private static readonly Recent<Version> Versions = new(2);
+
+    private sealed record Version(Solution Solution, ProjectEntry[] Projects, ProjectInputs[] Inputs);
+
+    public static async Task<Solution> Solution(this Snapshot snapshot) => (await Versions.Get(snapshot.Id, async () =>
+    {
+        var inputs = await Task.WhenAll(snapshot.Projects.Select((_, project) => snapshot.Inputs(project)));
+        var latest = Versions.Finished().Find(version => version.Projects.Select(entry => entry.Settings).SequenceEqual(snapshot.Projects.Select(entry => entry.Settings)));
+        var solution = latest?.Solution ?? Empty(snapshot, inputs);
+        for (var project = 0; project < inputs.Length; project++)
+        {
+            solution = WithFiles(solution, snapshot.ProjectId(project), latest?.Inputs[project].Files ?? [], inputs[project].Files);
+        }
+        return new(solution, snapshot.Projects, inputs);
+    })).Solution;
+
+    public static ProjectId ProjectId(this Snapshot snapshot, int project) => Microsoft.CodeAnalysis.ProjectId.CreateFromSerialized(snapshot.Projects[project].Guid);
+
+    public static async Task<Document> Document(this Snapshot snapshot, int project, string path) =>
+        (await snapshot.Solution()).GetProject(snapshot.ProjectId(project))!.Documents.FirstOrDefault(document => document.FilePath == path)
+            ?? throw new Refusal("InvalidRequest", $"{path} is not a C# source file.");
+
+    private static Solution Empty(Snapshot snapshot, ProjectInputs[] inputs) => inputs.Index().Aggregate(Workspace.Value.CurrentSolution, (solution, item) =>
+    {
+        var (entry, settings) = (snapshot.Projects[item.Index], item.Item.Settings);
+        var links = entry.References.Select(link => new ProjectReference(snapshot.ProjectId(link.Project), link.Aliases));
+        var info = ProjectInfo.Create(
+            snapshot.ProjectId(item.Index), VersionStamp.Create(), settings.Entry.Name, entry.AssemblyName, LanguageNames.CSharp, entry.Path,
+            compilationOptions: settings.CompilationOptions, parseOptions: settings.ParseOptions, projectReferences: links,
+            metadataReferences: settings.References.Distinct(), analyzerReferences: settings.Analyzers.Distinct());
+        return solution.AddProject(info).GetProject(info.Id)!.WithDefaultNamespace(settings.Entry.DefaultNamespace).Solution;
+    });
+
+    private static Solution WithFiles(Solution solution, ProjectId project, SourceFile[] before, SourceFile[] after)
+    {
+        var gone = before.Except(after).ToDictionary(file => (file.Kind, file.Path));
+        DocumentId IdOf(SourceFile file) => solution.GetDocumentIdsWithFilePath(file.Path).First(id => id.ProjectId == project);
+        var added = new List<SourceFile>();
+        foreach (var file in after.Except(before))
+        {
+            if (file.Kind == FileKind.Source && gone.Remove((file.Kind, file.Path)))
+            {
+                solution = solution.WithDocumentText(IdOf(file), file.Text);
+            }
+            else
+            {
+                added.Add(file);
+            }
+        }
+        var directory = Path.GetDirectoryName(solution.GetProject(project)!.FilePath)!;
+        ImmutableArray<DocumentId> Gone(FileKind kind) => [.. gone.Values.Where(file => file.Kind == kind).Select(IdOf)];
+        ImmutableArray<DocumentInfo> Added(FileKind kind) => [.. added.Where(file => file.Kind == kind).Select(file => DocumentInfo.Create(
+            DocumentId.CreateNewId(project), Path.GetFileName(file.Path),
+            Path.GetRelativePath(directory, file.Path).Split(Path.DirectorySeparatorChar)[..^1] is var folders && folders is not ["..", ..] ? folders : [],
+            loader: TextLoader.From(TextAndVersion.Create(file.Text, VersionStamp.Create())), filePath: file.Path))];
+        return solution
+            .RemoveDocuments(Gone(FileKind.Source)).AddDocuments(Added(FileKind.Source))
+            .RemoveAdditionalDocuments(Gone(FileKind.Additional)).AddAdditionalDocuments(Added(FileKind.Additional))
+            .RemoveAnalyzerConfigDocuments(Gone(FileKind.AnalyzerConfig)).AddAnalyzerConfigDocuments(Added(FileKind.AnalyzerConfig));
+    }
+}
