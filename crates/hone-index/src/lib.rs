@@ -1,1 +1,31 @@
 //! Stores, invalidates and queries compiler facts.
+//!
+//! A query states the facts that it needs, the missing ones are fetched from the worker, and Rust answers. There is
+//! no other path, so a cold and a warm answer cannot differ. See `docs/index.md` for what keys each fact.
+
+mod caveats;
+mod diagnostics;
+mod disk;
+mod file;
+mod hierarchy;
+mod index;
+mod locate;
+mod name;
+mod pack;
+mod references;
+mod resolve;
+mod store;
+mod symbol;
+mod view;
+
+pub use diagnostics::ProjectErrors;
+pub use file::{Declaration, File, Use};
+pub use hierarchy::Descendant;
+pub use hone_roslyn::requests::{
+    Accessibility, Coverage, DeclarationFact, ParameterData, Roles, Subkind, SymbolData, SymbolId, SymbolKind, Traits,
+    TypeData, UseFact,
+};
+pub use index::{Index, Need};
+pub use references::References;
+pub use store::IndexStore;
+pub use symbol::Symbol;

@@ -1,1 +1,32 @@
-//! Hone's bundled queries and mutations.
+//! Hone's bundled queries and mutations. They use the same traits as any plugin.
+
+mod format;
+mod relations;
+mod symbols;
+
+use hone_plugin::{Plugin, Registry};
+
+pub struct Bundled;
+
+impl Plugin for Bundled {
+    fn id(&self) -> &str {
+        "hone"
+    }
+
+    fn version(&self) -> &str {
+        env!("CARGO_PKG_VERSION")
+    }
+
+    fn configure(&self, registry: &mut Registry) {
+        symbols::register(registry);
+
+        relations::register(registry);
+
+        format::register(registry);
+    }
+}
+
+/// The default of a switch that is on unless the request turns it off.
+fn yes() -> bool {
+    true
+}

@@ -11,7 +11,7 @@ use std::cell::Cell;
 pub use bounded::{Bounded, Item, Row};
 use serde::Serialize;
 use serde_json::Value;
-pub use shapes::{Diagnostic, DocumentRef, Location, Severity, SymbolRef};
+pub use shapes::{Diagnostic, DocumentRef, Location, SelectorOf, Severity, SymbolRef};
 
 use crate::Snapshot;
 

@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::{Item, RENDERING, Row, is_compact};
 use crate::{
     Document, DocumentSelector, Fingerprinter, LocationSelector, Position, ProjectId, ProjectSelector, Snapshot, Span,
-    SpanSelector,
+    SpanSelector, SymbolSelector,
 };
 
 /// A file as one project holds it. Compact: its path.
@@ -168,6 +168,21 @@ impl Serialize for Location {
 impl Item for Location {
     fn row(&self) -> Option<Row<'_>> {
         Some(Row { location: self, note: String::new() })
+    }
+}
+
+/// The symbol selector that names whatever stands at a location.
+#[derive(Clone, Debug, JsonSchema)]
+#[schemars(with = "SymbolSelector")]
+pub struct SelectorOf(pub Location);
+
+impl Serialize for SelectorOf {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if is_compact() {
+            return self.0.serialize(serializer);
+        }
+        SymbolSelector::Fields { location: self.0.selector(), documentation_comment_id: None, project: None }
+            .serialize(serializer)
     }
 }
 

@@ -1,0 +1,165 @@
+//! Derived types, overrides and implementations.
+
+use std::collections::BTreeSet;
+
+use hone_model::{Result, Scope};
+use hone_roslyn::requests::{Accessibility, Subkind, SymbolId, SymbolKind, Traits};
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Declaration, Index, Need, Symbol};
+
+/// A source type that derives from, or implements, another.
+pub struct Descendant {
+    pub declaration: Declaration,
+    /// 1 for a direct subtype.
+    pub depth: u32,
+}
+
+impl Index<'_> {
+    /// The source types that descend from any of `types`, once for each declaration and compilation.
+    pub fn descendants(&self, types: &[Symbol]) -> Result<Vec<Descendant>> {
+        let is_open = |symbol: &&Symbol| {
+            symbol.is(Subkind::Interface) || (symbol.is(Subkind::Class) && !symbol.has(Traits::SEALED | Traits::STATIC))
+        };
+        let roots: Vec<_> = types.iter().filter(is_open).collect();
+        let (ids, scope) =
+            (roots.iter().map(|root| root.id).collect::<FxHashSet<_>>(), self.reach_of(roots.iter().copied()));
+        let mut depths = FxHashMap::default();
+        let mut names: BTreeSet<String> = roots.iter().map(|root| root.name.clone()).collect();
+        // A library type can be reached through other library types, whose names nothing here gives away.
+        let is_exhaustive = roots.iter().any(|root| root.is_library());
+        loop {
+            let need = if is_exhaustive { Need::all_declarations() } else { Need::declarations(&names) };
+            let (known, mut found) = (names.len(), Vec::new());
+            for file in self.read(&scope, &need)? {
+                for declaration in file.declarations_where(|fact| fact.body.is_none()) {
+                    let symbol = &declaration.symbol;
+                    if !symbol.is_type() && symbol.kind != SymbolKind::Alias {
+                        continue;
+                    }
+                    let nearest = || {
+                        symbol
+                            .ancestors()
+                            .into_iter()
+                            .find(|(ancestor, _)| ids.contains(&ancestor.id))
+                            .map(|(_, depth)| depth)
+                    };
+                    let Some(depth) = *depths.entry((file.project(), symbol.id)).or_insert_with(nearest) else {
+                        continue;
+                    };
+                    if !symbol.has(Traits::SEALED) {
+                        names.insert(symbol.name.clone());
+                    }
+                    if symbol.is_type() {
+                        found.push(Descendant { declaration, depth });
+                    }
+                }
+            }
+            if is_exhaustive || names.len() == known {
+                return Ok(found);
+            }
+        }
+    }
+
+    /// The source members that override one of `members`, directly or not.
+    pub fn overrides(&self, members: &[Symbol]) -> Result<Vec<Declaration>> {
+        let overridable: Vec<_> = members
+            .iter()
+            .filter(|member| member.has(Traits::VIRTUAL | Traits::ABSTRACT | Traits::OVERRIDE))
+            .cloned()
+            .collect();
+        let mut found = self.namesakes(&overridable)?;
+        found.retain(|declaration| {
+            std::iter::successors(declaration.symbol.base(), Symbol::base).any(|base| members.contains(&base))
+        });
+        Ok(found)
+    }
+
+    /// The members that implement one of these interface members for a source type. One that a class inherits may
+    /// come from a library.
+    pub fn implementations(&self, members: &[Symbol]) -> Result<Vec<Symbol>> {
+        let contracts: Vec<_> = members
+            .iter()
+            .filter(|member| member.container().is_some_and(|owner| owner.is(Subkind::Interface)))
+            .cloned()
+            .collect();
+        let is_wanted = |id: &SymbolId| contracts.iter().any(|contract| contract.id == *id);
+        let own = self
+            .namesakes(&contracts)?
+            .into_iter()
+            .map(|declaration| declaration.symbol)
+            .filter(|symbol| symbol.interfaces.iter().any(is_wanted));
+        let inherited =
+            self.inherited_implementations(&contracts)?.into_iter().filter(|(contract, _)| is_wanted(&contract.id));
+        Ok(own
+            .chain(inherited.map(|(_, implementation)| implementation))
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .collect())
+    }
+
+    /// A symbol, first, and all that must bear the same name: its twins, what it overrides or implements, and what
+    /// overrides or implements those. A library member joins without bringing in its other implementations, or
+    /// every `Dispose` would be one family.
+    pub fn family(&self, symbol: &Symbol) -> Result<Vec<Symbol>> {
+        let mut family: IndexSet<Symbol> = self.twins(symbol)?.into_iter().collect();
+        let is_member = |member: &&Symbol| {
+            matches!(member.kind, SymbolKind::Method | SymbolKind::Property | SymbolKind::Event)
+                && !member.is_named_after_type()
+        };
+        let mut seen = 0;
+        while seen < family.len() {
+            let fresh: Vec<_> = family.iter().skip(seen).filter(is_member).cloned().collect();
+            seen = family.len();
+            let leading: Vec<_> =
+                fresh.iter().filter(|member| !member.is_library() || *member == symbol).cloned().collect();
+            family.extend(fresh.iter().flat_map(Symbol::parents));
+            family.extend(self.overrides(&leading)?.into_iter().map(|declaration| declaration.symbol));
+            family.extend(self.implementations(&leading)?);
+            let may_be_inherited = |member: &&Symbol| {
+                !member.is_library()
+                    && member.accessibility == Accessibility::Public
+                    && member.container().is_some_and(|owner| owner.is(Subkind::Class))
+            };
+            let inheritable: Vec<_> = leading.iter().filter(may_be_inherited).cloned().collect();
+            let inherited = self
+                .inherited_implementations(&inheritable)?
+                .into_iter()
+                .filter(|(_, implementation)| inheritable.contains(implementation));
+            family.extend(inherited.map(|(contract, _)| contract));
+            for member in &leading {
+                family.extend(self.twins(member)?);
+                // What a member overrides or implements can differ between its project's frameworks.
+                if !member.is_library() && self.homes_of(member).len() > 1 {
+                    let versions = self.declarations_named(&[&member.name], &Scope::of(self.homes_of(member)))?;
+                    family.extend(
+                        versions
+                            .iter()
+                            .filter(|version| version.symbol == *member)
+                            .flat_map(|version| version.symbol.parents()),
+                    );
+                }
+            }
+        }
+        Ok(family.into_iter().collect())
+    }
+
+    /// The declarations that bear the name of one of `members` and can see it.
+    fn namesakes(&self, members: &[Symbol]) -> Result<Vec<Declaration>> {
+        let names: Vec<_> = members.iter().map(|member| member.name.as_str()).collect();
+        self.declarations_named(&names, &self.reach_of(members))
+    }
+
+    /// Interface members with their implementations, where a descendant of the members' types joins the two.
+    fn inherited_implementations(&self, members: &[Symbol]) -> Result<Vec<(Symbol, Symbol)>> {
+        let owners: Vec<_> = members.iter().filter_map(Symbol::container).collect();
+        let mut pairs = Vec::new();
+        for Descendant { declaration: Declaration { symbol, .. }, .. } in self.descendants(&owners)? {
+            pairs.extend(symbol.inherited.iter().filter_map(|&(contract, implementation)| {
+                symbol.relative(contract).zip(symbol.relative(implementation))
+            }));
+        }
+        Ok(pairs)
+    }
+}

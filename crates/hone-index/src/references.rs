@@ -1,0 +1,276 @@
+//! Finds the uses of symbols, and the places where their names stand unexplained.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hone_model::reply::Location;
+use hone_model::{Document, DocumentKind, ProjectId, Result, Scope};
+use hone_roslyn::requests::{Accessibility, Roles, Subkind, SymbolKind, Traits};
+
+use crate::{File, Index, Need, Symbol, Use};
+
+/// Members that the compiler looks up by name, and the tokens at which it does so.
+const PATTERN_MEMBERS: [(&[&str], &[&str]); 6] = [
+    (&["GetEnumerator", "GetAsyncEnumerator", "MoveNext", "MoveNextAsync", "Current"], &["foreach"]),
+    (&["Dispose", "DisposeAsync"], &["using", "foreach"]),
+    (&["GetAwaiter", "IsCompleted", "GetResult"], &["await"]),
+    (&["this", "Length", "Count", "Slice"], &["["]),
+    (&["Select", "SelectMany", "Where", "Join", "GroupJoin", "GroupBy", "Cast"], &["from"]),
+    (&["OrderBy", "OrderByDescending", "ThenBy", "ThenByDescending"], &["from"]),
+];
+
+/// What is known of the uses of some symbols. Each list is in order of location.
+#[derive(Default)]
+pub struct References {
+    /// The symbols whose uses these are.
+    pub family: Vec<Symbol>,
+    /// Once for each target and compilation; see [`References::distinct`]. No declaration is among them.
+    pub uses: Vec<Use>,
+    /// Where one of the names stands and did not bind.
+    pub unbound: Vec<Location>,
+    /// Where one of the names stands in text that `#if` leaves out of every compilation that was read.
+    pub inactive: Vec<Location>,
+    /// Where one of the names stands in XAML, or in a project that is not loaded but may reference these.
+    pub foreign: Vec<Location>,
+}
+
+impl References {
+    /// One use for each place.
+    pub fn distinct(&self) -> Vec<(Location, &Use)> {
+        let mut distinct: Vec<_> = self.uses.iter().map(|found| (found.location(), found)).collect();
+        distinct.dedup_by(|later, earlier| later.0 == earlier.0);
+        distinct
+    }
+}
+
+impl Index<'_> {
+    /// The uses of a symbol's whole family. What could not be accounted for is noted as a caveat too.
+    pub fn references(&self, symbol: &Symbol, scope: &Scope) -> Result<References> {
+        let references = self.uses_of(&self.family(symbol)?, scope)?;
+        let name = &symbol.name;
+        self.note_places(&format!("'{name}' did not bind, and may be a use, at"), &references.unbound);
+        self.note_places(&format!("'{name}' stands in an inactive #if branch at"), &references.inactive);
+        self.note_places(
+            &format!("'{name}' stands in a file that the C# compiler does not read at"),
+            &references.foreign,
+        );
+        Ok(references)
+    }
+
+    /// The uses of exactly these symbols, implicit ones included.
+    pub fn uses_of(&self, symbols: &[Symbol], scope: &Scope) -> Result<References> {
+        let scope = self.narrowed(symbols, scope);
+        let spellings = self.spellings(symbols, &scope)?;
+        let mut tokens = spellings.clone();
+        tokens.extend(symbols.iter().flat_map(implying_tokens).map(str::to_owned));
+        let need = if symbols.iter().any(needs_whole_files) { Need::everything() } else { Need::names(&tokens) };
+        let chaining = self.read_chaining_files(symbols, &scope)?;
+        let mut files = self.read(&scope, &need)?;
+        let is_same =
+            |one: &File, other: &File| one.project() == other.project() && one.document().path == other.document().path;
+        let unread: Vec<_> =
+            chaining.into_iter().filter(|file| !files.iter().any(|read| is_same(read, file))).collect();
+        files.extend(unread);
+
+        let is_in_scope = |location: &Location| scope.contains(location);
+        let mut uses: Vec<_> = files
+            .iter()
+            .flat_map(|file| symbols.iter().flat_map(|symbol| file.uses_of(symbol.id)))
+            .map(|found| (found.location(), found))
+            .collect();
+        let is_listed =
+            |found: &Use| !found.roles.contains(Roles::DECLARATION) || symbols[0].kind == SymbolKind::Namespace;
+        uses.retain(|(location, found)| is_in_scope(location) && is_listed(found));
+        uses.sort_by(|left, right| left.0.cmp(&right.0).then(left.1.roles.cmp(&right.1.roles)));
+        let unbound = files.iter().flat_map(|file| spellings.iter().flat_map(|name| file.unbound_uses(name)));
+        // A member or namespace can follow any dot, but a local or a type parameter never does.
+        let can_be_qualified =
+            symbols.iter().any(|symbol| symbol.documentation_id.is_some() || symbol.has(Traits::STRUCTURAL));
+        let unbound = unbound.filter(|found| can_be_qualified || !found.roles.contains(Roles::QUALIFIED));
+        Ok(References {
+            family: symbols.to_vec(),
+            uses: uses.into_iter().map(|(_, found)| found).collect(),
+            unbound: in_order(unbound.map(|found| found.location()).filter(is_in_scope)),
+            inactive: inactive_mentions(&files, &spellings),
+            foreign: if can_be_qualified && scope.document.is_none() {
+                self.foreign_mentions(symbols, &spellings, &scope)
+            } else {
+                Vec::new()
+            },
+        })
+    }
+
+    /// The part of `scope` that can hold a use.
+    fn narrowed(&self, symbols: &[Symbol], scope: &Scope) -> Scope {
+        let is_confined = |symbol: &Symbol| {
+            symbol.site.is_some()
+                || (symbol.accessibility == Accessibility::Private && !symbol.has(Traits::EXPLICIT_IMPLEMENTATION))
+        };
+        let reach = if symbols.iter().all(is_confined) {
+            symbols.iter().flat_map(|symbol| self.homes_of(symbol)).collect()
+        } else {
+            self.reach_of(symbols).projects
+        };
+        let site = symbols
+            .first()
+            .and_then(|first| first.site.as_ref())
+            .filter(|_| symbols.len() == 1)
+            .and_then(|site| self.solution().document(&site.path));
+        Scope {
+            projects: scope.projects.iter().copied().filter(|project| reach.contains(project)).collect(),
+            document: scope.document.clone().or(site.cloned()),
+        }
+    }
+
+    /// The identifiers that can name the symbols: their own, an attribute's short name, and aliases.
+    pub fn spellings(&self, symbols: &[Symbol], scope: &Scope) -> Result<BTreeSet<String>> {
+        let named: Vec<_> =
+            symbols.iter().filter(|symbol| !matches!(symbol.name.as_str(), "this" | "operator")).collect();
+        let mut spellings: BTreeSet<_> = named.iter().map(|symbol| symbol.name.clone()).collect();
+        let aliasable = named.iter().filter_map(|&symbol| match symbol.kind {
+            SymbolKind::NamedType | SymbolKind::Namespace => Some(symbol.clone()),
+            _ => symbol.container().filter(|_| symbol.is(Subkind::Constructor)),
+        });
+        let aliasable: Vec<_> = aliasable.collect();
+        let targets: Vec<_> = aliasable.iter().map(|target| target.name.as_str()).collect();
+        for file in self.read(&Scope::of(scope.projects.clone()), &Need::declarations(targets))? {
+            let aliases = file
+                .declarations_where(|fact| fact.body.is_none())
+                .filter(|declaration| declaration.symbol.kind == SymbolKind::Alias);
+            spellings.extend(
+                aliases
+                    .filter(|alias| aliasable.iter().any(|target| target.id == alias.symbol.base))
+                    .map(|alias| alias.name.clone()),
+            );
+        }
+        if !aliasable.is_empty() {
+            let short: Vec<_> = spellings
+                .iter()
+                .filter_map(|name| name.strip_suffix("Attribute"))
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned)
+                .collect();
+            spellings.extend(short);
+        }
+        Ok(spellings)
+    }
+
+    /// A constructor is also called by `this(…)`, by `base(…)` and by saying nothing, all within its own type and
+    /// the direct subtypes.
+    fn read_chaining_files(&self, symbols: &[Symbol], scope: &Scope) -> Result<Vec<File>> {
+        let owners: Vec<_> =
+            symbols.iter().filter(|symbol| symbol.is(Subkind::Constructor)).filter_map(Symbol::container).collect();
+        let subtypes = self
+            .descendants(&owners)?
+            .into_iter()
+            .filter(|descendant| descendant.depth == 1)
+            .map(|descendant| descendant.declaration.symbol);
+        let types: Vec<_> = owners.iter().cloned().chain(subtypes).collect();
+        let files = types.iter().flat_map(|owner| {
+            let projects = self.homes_of(owner).into_iter().filter(|project| scope.projects.contains(project));
+            projects.flat_map(move |project| {
+                owner
+                    .files
+                    .iter()
+                    .map(move |path| (project, path.as_path(), Need::names([&owner.name, "this", "base"])))
+            })
+        });
+        self.read_files(files)
+    }
+
+    fn foreign_mentions(&self, symbols: &[Symbol], spellings: &BTreeSet<String>, scope: &Scope) -> Vec<Location> {
+        let solution = self.solution();
+        let Some(&first) = scope.projects.first() else { return Vec::new() };
+        let markup = scope.projects.iter().flat_map(|&project| {
+            solution
+                .documents_of(project)
+                .filter(|document| document.kind == DocumentKind::Unbound)
+                .map(move |document| (project, document))
+        });
+        let is_visible = symbols.iter().any(|symbol| symbol.accessibility != Accessibility::Private);
+        let sees = |references: &Vec<_>| {
+            symbols.iter().any(|symbol| symbol.origin.as_ref().is_none_or(|origin| references.contains(origin)))
+        };
+        let projects = solution
+            .blueprint()
+            .foreign_projects
+            .iter()
+            .filter(|project| is_visible && project.references.as_ref().is_none_or(sees));
+        let sources = projects.flat_map(|project| &project.sources).filter_map(|path| solution.document(path));
+        let sources =
+            sources.filter(|document| document.kind == DocumentKind::Unbound).map(|document| (first, document));
+        let mentions = |(project, document): (ProjectId, &Document)| {
+            // Visual Basic ignores case.
+            let is_basic = document.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vb"));
+            let lowered = is_basic.then(|| {
+                hone_model::SourceText::new(document.text.as_str().to_ascii_lowercase(), document.text.encoding())
+            });
+            let text = lowered.as_ref().unwrap_or(&document.text);
+            let names = spellings.iter().map(|name| if is_basic { name.to_ascii_lowercase() } else { name.clone() });
+            let found = names.flat_map(|name| text.find_word(&name).collect::<Vec<_>>());
+            found.map(|bytes| solution.location(project, document, text.span_of(bytes))).collect::<Vec<_>>()
+        };
+        in_order(markup.chain(sources).flat_map(mentions))
+    }
+}
+
+/// The tokens at which a symbol can be used without being named.
+fn implying_tokens(symbol: &Symbol) -> Vec<&'static str> {
+    let is_collection = |owner: &Symbol| owner.ancestors().iter().any(|(ancestor, _)| ancestor.name == "IEnumerable");
+    let is_builder = symbol.has(Traits::STATIC)
+        && symbol.parameters.iter().any(|parameter| {
+            symbol.type_data(parameter.r#type).is_some_and(|data| data.display.starts_with("System.ReadOnlySpan<"))
+        });
+    match symbol.subkind {
+        Some(Subkind::Class | Subkind::Struct | Subkind::Enum | Subkind::Delegate)
+            if !symbol.has(Traits::ABSTRACT | Traits::STATIC) =>
+        {
+            vec!["new"]
+        }
+        Some(Subkind::Constructor) if symbol.container().is_some_and(|owner| is_collection(&owner)) => vec!["new", "["],
+        Some(Subkind::Constructor) => vec!["new"],
+        Some(Subkind::Ordinary) if is_builder => vec!["["],
+        _ if !matches!(symbol.kind, SymbolKind::Method | SymbolKind::Property) => Vec::new(),
+        _ if symbol.name == "Add"
+            && (symbol.has(Traits::EXTENSION_METHOD)
+                || symbol.container().is_some_and(|owner| owner.is(Subkind::Extension) || is_collection(&owner))) =>
+        {
+            vec!["{", "["]
+        }
+        _ => {
+            let tokens = PATTERN_MEMBERS
+                .iter()
+                .filter(|(names, _)| names.contains(&symbol.name.as_str()))
+                .flat_map(|(_, tokens)| tokens.iter().copied());
+            tokens.chain((symbol.name == "this").then_some("this")).collect()
+        }
+    }
+}
+
+/// Operators, conversions and deconstructions hang on tokens that nearly every line has, or on none.
+fn needs_whole_files(symbol: &Symbol) -> bool {
+    symbol.kind == SymbolKind::Method && matches!(symbol.name.as_str(), "operator" | "Deconstruct")
+}
+
+fn inactive_mentions(files: &[File], spellings: &BTreeSet<String>) -> Vec<Location> {
+    let mut by_path = BTreeMap::<_, Vec<&File>>::new();
+    files.iter().for_each(|file| by_path.entry(&file.document().display_path).or_default().push(file));
+    let mut mentions = Vec::new();
+    for compilations in
+        by_path.into_values().filter(|compilations| compilations.iter().all(|file| !file.inactive().is_empty()))
+    {
+        let text = &compilations[0].document().text;
+        let spans = spellings.iter().flat_map(|name| text.find_word(name)).map(|bytes| text.span_of(bytes));
+        let never_compiled = spans.filter(|&span| {
+            compilations.iter().all(|file| file.inactive().iter().any(|inactive| inactive.covers(span)))
+        });
+        mentions.extend(never_compiled.map(|span| compilations[0].location(span)));
+    }
+    in_order(mentions.into_iter())
+}
+
+fn in_order(locations: impl Iterator<Item = Location>) -> Vec<Location> {
+    let mut locations: Vec<_> = locations.collect();
+    locations.sort();
+    locations.dedup();
+    locations
+}

@@ -1,0 +1,162 @@
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use hone_model::{Fingerprint, Fingerprinter, ProjectId, Result, Solution, Task};
+use hone_roslyn::Worker;
+use hone_roslyn::requests::ReadSurfaces;
+use parking_lot::Mutex;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use uuid::Uuid;
+
+use crate::Index;
+use crate::disk::{Disk, Key};
+use crate::pack::Pack;
+use crate::view::View;
+
+/// Raised when a stored type changes. A change to the worker needs no new number, since its source is in every key.
+const FORMAT: &str = "1";
+/// How many snapshots, and versions of each project, stay in memory.
+const RECENT: usize = 4;
+const VIEW: &str = "view";
+
+/// A solution's views by project, each filled on first use.
+pub(crate) type Views = [OnceLock<Arc<View>>];
+
+/// All that is known of one workspace's snapshots, in memory and on disk.
+pub struct IndexStore {
+    disk: Disk,
+    worker: Arc<Worker>,
+    snapshots: Mutex<VecDeque<(Fingerprint, Arc<Views>)>>,
+    versions: Mutex<FxHashMap<Uuid, VecDeque<Arc<View>>>>,
+}
+
+impl IndexStore {
+    pub fn new(cache_directory: impl AsRef<Path>, worker: Arc<Worker>) -> Self {
+        Self {
+            disk: Disk::new(cache_directory.as_ref()),
+            worker,
+            snapshots: Mutex::default(),
+            versions: Mutex::default(),
+        }
+    }
+
+    pub fn worker(&self) -> &Arc<Worker> {
+        &self.worker
+    }
+
+    /// The index of one snapshot, for one call.
+    pub fn at<'a>(&'a self, solution: &Solution, task: &Task) -> Index<'a> {
+        let mut snapshots = self.snapshots.lock();
+        let known = snapshots
+            .iter()
+            .position(|(fingerprint, _)| *fingerprint == solution.fingerprint())
+            .and_then(|at| snapshots.remove(at));
+        let entry = known
+            .unwrap_or_else(|| (solution.fingerprint(), solution.project_ids().map(|_| OnceLock::new()).collect()));
+        snapshots.push_front(entry.clone());
+        snapshots.truncate(RECENT);
+        Index::new(self, solution.clone(), entry.1, task.clone())
+    }
+
+    /// Fetches every fact that is still missing, until the task is cancelled.
+    pub fn fill(&self, solution: &Solution, task: &Task) -> Result<()> {
+        self.at(solution, task).fill()
+    }
+
+    /// Writes what was learnt since the last time.
+    pub fn flush(&self) {
+        let views: Vec<_> = self.versions.lock().values().flatten().cloned().collect();
+        if views.par_iter().filter(|view| view.save(&self.disk)).count() > 0 {
+            self.disk.trim();
+        }
+    }
+
+    /// Fills `views` for `projects` and all that they reference.
+    pub(crate) fn load_views(
+        &self,
+        solution: &Solution,
+        views: &Views,
+        projects: &[ProjectId],
+        task: &Task,
+    ) -> Result<()> {
+        if projects.iter().all(|project| views[project.0].get().is_some()) {
+            return Ok(());
+        }
+        let mut missing = solution.with_dependencies(projects.iter().copied());
+        // After an edit to a body only the edited project is new, and its dependants turn out to be known. So the
+        // first round asks only for projects whose references are all known, and the second for all that remain.
+        for is_first_round in [true, false] {
+            missing.retain(|&project| !self.find_view(solution, views, project));
+            let is_hopeful =
+                is_first_round && missing.last().is_some_and(|&last| self.has_seen(solution.project_guid(last)));
+            let is_due = |&project: &ProjectId| !is_hopeful || self.keys(solution, views, project).is_some();
+            let asked: Vec<_> = missing.iter().copied().filter(is_due).collect();
+            if asked.is_empty() {
+                break;
+            }
+            task.report(format!("Compiling declarations of {} projects", asked.len()));
+            for (surface, project) in
+                self.worker.call(solution, &ReadSurfaces { projects: &asked }, task)?.into_iter().zip(asked)
+            {
+                if let Some((key, context)) = self.keys(solution, views, project) {
+                    self.remember(views, project, Arc::new(View::new(solution, project, key, context, surface, false)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn has_seen(&self, project: Uuid) -> bool {
+        self.versions.lock().contains_key(&project) || self.disk.holds_any(project, VIEW)
+    }
+
+    /// A project's view key, and the part of it that its facts depend on. `None` until its references have views.
+    fn keys(&self, solution: &Solution, views: &Views, project: ProjectId) -> Option<(Key, Fingerprint)> {
+        let mut parts = Fingerprinter::default();
+        parts.add(FORMAT).add(self.worker.build().fingerprint()).add(solution.settings_fingerprint(project));
+        for reference in &solution.project(project).project_references {
+            parts.add(views[reference.project.0].get()?.facts_key.content);
+        }
+        let context = parts.finish();
+        let content = Fingerprinter::default().add(context).add(solution.project_fingerprint(project)).finish();
+        Some((Key { project: solution.project_guid(project), kind: VIEW, content }, context))
+    }
+
+    fn find_view(&self, solution: &Solution, views: &Views, project: ProjectId) -> bool {
+        if views[project.0].get().is_some() {
+            return true;
+        }
+        let Some((key, context)) = self.keys(solution, views, project) else { return false };
+        let in_memory = self
+            .versions
+            .lock()
+            .get(&key.project)
+            .and_then(|versions| versions.iter().find(|view| view.key.content == key.content).cloned());
+        let on_disk =
+            || self.disk.read(key).map(|surface| Arc::new(View::new(solution, project, key, context, surface, true)));
+        in_memory.or_else(on_disk).map(|view| self.remember(views, project, view)).is_some()
+    }
+
+    fn remember(&self, views: &Views, project: ProjectId, view: Arc<View>) {
+        let view = views[project.0].get_or_init(|| view);
+        let mut versions = self.versions.lock();
+        let versions = versions.entry(view.key.project).or_default();
+        versions.retain(|other| !Arc::ptr_eq(other, view));
+        versions.push_front(view.clone());
+        versions.truncate(RECENT);
+    }
+
+    /// A view's facts, which it shares with every version that has the same declarations.
+    pub(crate) fn pack_of<'a>(&self, view: &'a View) -> &'a Arc<Pack> {
+        view.pack.get_or_init(|| {
+            let shared = |other: &Arc<View>| {
+                other.pack.get().filter(|_| other.facts_key.content == view.facts_key.content).cloned()
+            };
+            let in_memory =
+                self.versions.lock().get(&view.key.project).and_then(|versions| versions.iter().find_map(shared));
+            in_memory.unwrap_or_else(|| Arc::new(Pack::open(&self.disk, view.facts_key)))
+        })
+    }
+}
