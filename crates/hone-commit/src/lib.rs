@@ -18,6 +18,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Lets the unit tests share their helpers with the integration tests.
+#[cfg(test)]
+extern crate self as hone_commit;
+
 mod commit;
 mod content;
 mod digest;
@@ -31,6 +35,8 @@ mod record;
 mod recovery;
 mod resolve;
 mod store;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use commit::{Applied, Locked, Phase};

@@ -106,7 +106,10 @@ impl Plan {
             }
         }
         for entry in self.journal.entries.iter().filter(|entry| entry.old.bytes().is_some()) {
-            check_writable(&entry.target).to("change", &entry.target).map_err(CommitError::PreparationFailed)?;
+            let checked = if_present(check_writable(&entry.target)).to("change", &entry.target);
+            checked
+                .map_err(CommitError::PreparationFailed)?
+                .ok_or_else(|| CommitError::conflict(&entry.target, ConflictKind::Missing))?;
         }
         let created = self.journal.entries.iter().filter(|entry| !entry.old.exists());
         let missing = created.flat_map(|entry| parent(&entry.target).ancestors().take_while(|path| !path.is_dir()));
@@ -161,8 +164,7 @@ impl<'a> PlannedFile<'a> {
         if let Some(linked) = &self.request.linked {
             return Ok(difference(linked, &Content::read(&physical(path).to("find", path)?)?));
         }
-        let unchanged =
-            !old.exists() || (physical(path).to("find", path)? == *target && attributes_of(target)? == *attributes);
+        let unchanged = locate(path, old)? == *target && (!old.exists() || attributes_of(target)? == *attributes);
         Ok((!unchanged).then_some(ConflictKind::Changed))
     }
 }
@@ -187,9 +189,13 @@ fn describe(root: &Path, change: Change) -> FileResult<(Request, Entry)> {
     if !new.exists() && path.is_symlink() {
         linked = Some(std::mem::replace(&mut old, Content::read(&path)?));
     }
-    let target = if old.bytes().is_some() { physical(&path) } else { physical_parent(&path) }.to("find", &path)?;
+    let target = locate(&path, &old)?;
     let attributes = mode_from.map(|source| attributes_of(&root.join(source))).transpose()?.flatten();
     Ok((Request { path, entry: 0, linked }, Entry { target, old, new, attributes }))
+}
+
+fn locate(path: &Path, old: &Content) -> FileResult<PathBuf> {
+    if old.bytes().is_some() { physical(path) } else { physical_parent(path) }.to("find", path)
 }
 
 fn attributes_of(path: &Path) -> FileResult<Option<Attributes>> {

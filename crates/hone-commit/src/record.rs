@@ -20,7 +20,7 @@ pub(crate) enum Stage {
     Prepared,
     /// Every sibling was written whole. Any target may have been swapped.
     Applying,
-    /// As `Applying`, after a rollback that met a file holding neither version.
+    /// The rollback is durably done, but for files that held neither version.
     Conflict,
     /// As `Applying`, after a rollback that met an I/O error.
     Incomplete,

@@ -58,7 +58,9 @@ impl Store {
         let tree = Tree::new(&*self.disk, &record.id, journal);
         match record.stage {
             Stage::Writing | Stage::Prepared => roll_back(record, &tree, Undo::Swapped(0)),
-            Stage::Applying | Stage::Conflict | Stage::Incomplete => roll_back(record, &tree, Undo::AfterCrash),
+            Stage::Applying | Stage::Incomplete => roll_back(record, &tree, Undo::AfterCrash),
+            // The rollback is over. A file that holds the new version now was made so by the user.
+            Stage::Conflict => tree.check_restored().and_then(|()| roll_back(record, &tree, Undo::Swapped(0))),
             Stage::Committed => {
                 record.advance(Stage::Committed)?;
                 tree.remove_siblings()?;
@@ -92,7 +94,7 @@ pub(crate) fn roll_back(record: &mut Record, tree: &Tree, undo: Undo) -> Result<
     // No target is undone while the disk could still say that the commit stands.
     record.advance(if record.stage == Stage::Committed { Stage::Applying } else { record.stage })?;
     tree.roll_back(undo).inspect_err(|problem| {
-        // The stage only informs: recovery treats both as `Applying`.
+        // If this fails the record stays at `Applying`, and the next recovery reaches the same verdict.
         let _ = record.advance(match problem {
             NotRestored::Conflicts(_) => Stage::Conflict,
             NotRestored::File(_) => Stage::Incomplete,

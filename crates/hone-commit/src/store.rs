@@ -10,7 +10,7 @@ use crate::error::{Context, FileError, FileResult, if_present, shown};
 use crate::journal::{Journal, Unreadable};
 use crate::platform;
 use crate::record::{RecordFile, Stage};
-use crate::tree::{NotRestored, Tree};
+use crate::tree::Tree;
 
 /// The private directory that holds recovery records, and the roots within which this process may act on them.
 #[derive(Clone)]
@@ -150,11 +150,8 @@ impl Store {
         }
         record.solution = Some(journal.solution.clone());
         if stage == Stage::Conflict {
-            record.message = match Tree::new(&*self.disk, &file.id, &journal).conflicts() {
-                Ok(paths) if paths.is_empty() => Some("no file is in conflict any more".to_owned()),
-                Ok(paths) => Some(NotRestored::Conflicts(paths).to_string()),
-                Err(error) => Some(error.to_string()),
-            };
+            let problem = Tree::new(&*self.disk, &file.id, &journal).check_restored().err();
+            record.message = Some(problem.map_or("no file is in conflict any more".to_owned(), |why| why.to_string()));
         }
         Some((record, Some(journal)))
     }

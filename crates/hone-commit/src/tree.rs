@@ -42,11 +42,16 @@ pub(crate) enum NotRestored {
     File(#[from] FileError),
 }
 
+fn no_conflicts(mut paths: Vec<PathBuf>) -> Result<(), NotRestored> {
+    paths.sort();
+    if paths.is_empty() { Ok(()) } else { Err(NotRestored::Conflicts(paths)) }
+}
+
 fn describe_conflicts(paths: &[PathBuf]) -> String {
     const SHOWN: usize = 10;
     let names: Vec<_> = paths.iter().take(SHOWN).map(|path| shown(path).display().to_string()).collect();
     let more = if paths.len() > SHOWN { format!(" and {} more", paths.len() - SHOWN) } else { String::new() };
-    format!("these files hold neither the old nor the new version and were left alone: {}{more}", join(&names))
+    format!("these files hold changes made outside the commit and were left alone: {}{more}", join(&names))
 }
 
 impl Slot<'_> {
@@ -144,8 +149,7 @@ impl<'a> Tree<'a> {
             outcome = outcome.and(restored.map(|conflict| conflicts.extend(conflict)));
         }
         outcome.and(self.remove_directories()).and(self.sync_directories())?;
-        conflicts.sort();
-        if conflicts.is_empty() { Ok(()) } else { Err(NotRestored::Conflicts(conflicts)) }
+        no_conflicts(conflicts)
     }
 
     /// Returns the path of a file that had to be left alone.
@@ -191,19 +195,17 @@ impl<'a> Tree<'a> {
         Ok(saved_meanwhile.then(|| target.clone()))
     }
 
-    /// The files that a rollback would leave alone. Writes nothing.
-    pub fn conflicts(&self) -> FileResult<Vec<PathBuf>> {
+    /// After a rollback that met conflicts: the files that are still not as they were. Writes nothing.
+    pub fn check_restored(&self) -> Result<(), NotRestored> {
         let mut conflicts = Vec::new();
         for slot in &self.slots {
-            let current = Content::read(&slot.entry.target)?;
-            if current != slot.entry.new && slot.displaced()?.is_some() {
+            if slot.displaced()?.is_some() {
                 conflicts.push(slot.sibling.clone());
-            } else if current != slot.entry.old && current != slot.entry.new {
+            } else if Content::read(&slot.entry.target)? != slot.entry.old {
                 conflicts.push(slot.entry.target.clone());
             }
         }
-        conflicts.sort();
-        Ok(conflicts)
+        no_conflicts(conflicts)
     }
 
     /// Durably removes every temporary file, and leaves the targets as they are.
