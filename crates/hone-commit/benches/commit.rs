@@ -1,6 +1,6 @@
 //! Compares a commit of 1,000 files with writing, syncing and renaming them with no journal.
 //!
-//! Run with `cargo bench -p hone-commit`. Files go in the temporary directory, which must be on a real disk.
+//! Run with `cargo bench -p hone-commit --bench commit`. Files go in the temporary directory, which must be on a real disk.
 
 use std::fs::{self, File};
 use std::io::Write;

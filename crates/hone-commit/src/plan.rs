@@ -5,7 +5,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::content::{Attributes, Content, MAX_FILE_MIB, parent, physical, physical_parent};
+use crate::content::{Attributes, Content, MAX_FILE_MIB, parent, physical};
 use crate::error::{CommitError, ConflictKind, Context, FileResult, if_present, shown};
 use crate::journal::{Entry, Journal};
 use crate::{digest, platform};
@@ -62,8 +62,9 @@ impl Plan {
         let physical_root = fs::canonicalize(root).to("find", root).map_err(CommitError::PreparationFailed)?;
         let mut planned = Vec::with_capacity(changes.len());
         let mut manifest_size = 0;
+        let mut locator = Locator::default();
         for (position, change) in changes.into_iter().enumerate() {
-            let (request, entry) = describe(root, change).map_err(CommitError::PreparationFailed)?;
+            let (request, entry) = describe(root, change, &mut locator).map_err(CommitError::PreparationFailed)?;
             let largest = [&entry.old, &entry.new].into_iter().flat_map(Content::bytes).map(<[u8]>::len).max();
             check_size(largest.unwrap_or(0), MAX_FILE_MIB, &shown(&request.path).display())?;
             manifest_size += entry.target.as_os_str().len() + MANIFEST_BYTES_PER_FILE;
@@ -100,8 +101,9 @@ impl Plan {
 
     /// Compares every target with the disk, byte for byte, and notes which directories are missing.
     pub(crate) fn check(&mut self) -> Result<(), CommitError> {
+        let mut locator = Locator::default();
         for file in self.files() {
-            if let Some(kind) = file.disagreement().map_err(CommitError::PreparationFailed)? {
+            if let Some(kind) = file.disagreement(&mut locator).map_err(CommitError::PreparationFailed)? {
                 return Err(CommitError::conflict(file.path(), kind));
             }
         }
@@ -156,7 +158,7 @@ impl<'a> PlannedFile<'a> {
         self.entry.attributes.filter(|_| self.entry.new.exists()).map(|attributes| attributes.mode)
     }
 
-    fn disagreement(&self) -> FileResult<Option<ConflictKind>> {
+    fn disagreement(&self, locator: &mut Locator) -> FileResult<Option<ConflictKind>> {
         let (path, Entry { target, old, attributes, .. }) = (self.path(), self.entry);
         if let Some(kind) = difference(old, &Content::read(target)?) {
             return Ok(Some(kind));
@@ -164,7 +166,8 @@ impl<'a> PlannedFile<'a> {
         if let Some(linked) = &self.request.linked {
             return Ok(difference(linked, &Content::read(&physical(path).to("find", path)?)?));
         }
-        let unchanged = locate(path, old)? == *target && (!old.exists() || attributes_of(target)? == *attributes);
+        let unchanged =
+            locator.locate(path, old)? == *target && (!old.exists() || attributes_of(target)? == *attributes);
         Ok((!unchanged).then_some(ConflictKind::Changed))
     }
 }
@@ -178,7 +181,7 @@ pub(crate) fn difference(expected: &Content, found: &Content) -> Option<Conflict
     }
 }
 
-fn describe(root: &Path, change: Change) -> FileResult<(Request, Entry)> {
+fn describe(root: &Path, change: Change, locator: &mut Locator) -> FileResult<(Request, Entry)> {
     let (path, mut old, new, mode_from) = match change {
         Change::Create { path, new, mode_from } => (path, Content::Absent, Content::File(new), mode_from),
         Change::Replace { path, old, new } => (path.clone(), Content::File(old), Content::File(new), Some(path)),
@@ -189,13 +192,26 @@ fn describe(root: &Path, change: Change) -> FileResult<(Request, Entry)> {
     if !new.exists() && path.is_symlink() {
         linked = Some(std::mem::replace(&mut old, Content::read(&path)?));
     }
-    let target = locate(&path, &old)?;
+    let target = locator.locate(&path, &old)?;
     let attributes = mode_from.map(|source| attributes_of(&root.join(source))).transpose()?.flatten();
     Ok((Request { path, entry: 0, linked }, Entry { target, old, new, attributes }))
 }
 
-fn locate(path: &Path, old: &Content) -> FileResult<PathBuf> {
-    if old.bytes().is_some() { physical(path) } else { physical_parent(path) }.to("find", path)
+/// Finds physical files, resolving each directory once.
+#[derive(Default)]
+struct Locator(HashMap<PathBuf, PathBuf>);
+
+impl Locator {
+    /// Follows a link at `path` itself only if a file is expected there.
+    fn locate(&mut self, path: &Path, old: &Content) -> FileResult<PathBuf> {
+        let is_alias = old.bytes().is_some() && (path.is_symlink() || platform::differs_in_case(path));
+        let Some(name) = path.file_name().filter(|_| !is_alias) else { return physical(path).to("find", path) };
+        let directory = parent(path);
+        if !self.0.contains_key(directory) {
+            self.0.insert(directory.to_owned(), physical(directory).to("find", path)?);
+        }
+        Ok(self.0[directory].join(name))
+    }
 }
 
 fn attributes_of(path: &Path) -> FileResult<Option<Attributes>> {

@@ -2,7 +2,7 @@
 
 use std::{fs, io};
 
-use super::support::{Files, read_tree};
+use super::support::Files;
 use super::{EXCHANGE_MODES, Rig, old};
 use crate::{CommitError, RecoveryState};
 
@@ -92,6 +92,16 @@ fn a_save_after_the_swap_outlives_the_rollback() {
     }
 }
 
+#[test]
+fn a_save_between_a_crash_and_its_recovery_is_left_alone() {
+    for &can_exchange in EXCHANGE_MODES {
+        let (rig, _) = commit_with(can_exchange, vec![("rename-to b.cs", Event::Die)]);
+        fs::write(rig.site.root.join("gone.cs"), "saved").unwrap();
+        assert_eq!(rig.recover()[0].state, RecoveryState::RecoveryConflict);
+        assert_eq!(rig.site.files(), old_with("gone.cs", "saved"));
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn of_two_saves_around_the_swap_neither_is_lost() {
@@ -101,6 +111,6 @@ fn of_two_saves_around_the_swap_neither_is_lost() {
     let CommitError::FailedNotRestored { commit_id, .. } = error else { panic!("{error}") };
     let store = crate::Store::open(rig.site.store.directory(), &[]).unwrap();
     let saved = store.keep_current_files(&commit_id).unwrap();
-    assert_eq!(read_tree(&saved)["displaced/a.cs"], "first");
+    assert_eq!(fs::read_to_string(saved.join("displaced/a.cs")).unwrap(), "first");
     rig.site.assert_settled(&old_with("a.cs", "second"));
 }
