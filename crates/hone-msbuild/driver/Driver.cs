@@ -42,7 +42,7 @@ static class Program
     static void Serve(string sdk) => Driver.Serve(sdk);
 }
 
-sealed class Driver : ILogger
+sealed class Driver
 {
     // A build keeps the state of every project until it ends.
     const int ProjectsPerBuild = 48;
@@ -103,19 +103,20 @@ sealed class Driver : ILogger
         string path = request.GetProperty("path").GetString()!;
         var disk = new RecordingDisk();
         reply.WriteNumber("startedMs", DateTimeOffset.UtcNow.ToUnixTimeMilliseconds());
+        var options = new ProjectOptions
+        {
+            ProjectCollection = collection,
+            EvaluationContext = context,
+            DirectoryCacheFactory = disk,
+            GlobalProperties = ReadMap(request.GetProperty("globals")),
+            LoadSettings = request.GetProperty("ignoreMissingImports").GetBoolean()
+                ? ProjectLoadSettings.IgnoreMissingImports
+                : ProjectLoadSettings.Default,
+        };
         try
         {
             Directory.SetCurrentDirectory(Path.GetDirectoryName(path)!);
-            ProjectInstance project = ProjectInstance.FromFile(path, new ProjectOptions
-            {
-                ProjectCollection = collection,
-                EvaluationContext = context,
-                DirectoryCacheFactory = disk,
-                GlobalProperties = ReadMap(request.GetProperty("globals")),
-                LoadSettings = request.GetProperty("ignoreMissingImports").GetBoolean()
-                    ? ProjectLoadSettings.IgnoreMissingImports
-                    : ProjectLoadSettings.Default,
-            });
+            ProjectInstance project = ProjectInstance.FromFile(path, options);
             WriteEvaluation(project, request, reply);
             if (request.GetProperty("build").GetBoolean() && project.Targets.ContainsKey("CoreCompile"))
                 project = Build(project, request);
@@ -124,6 +125,7 @@ sealed class Driver : ILogger
         catch (InvalidProjectFileException error)
         {
             messages.Enqueue((true, error.ErrorCode, error.ProjectFile, error.BaseMessage));
+            WriteAttemptedImports(path, options, reply);
         }
         catch (IOException error)
         {
@@ -143,6 +145,32 @@ sealed class Driver : ILogger
         reply.WriteEndArray();
     }
 
+    // A failed evaluation gives no list of imports. Only the log has one, and logging is too slow to keep on.
+    static void WriteAttemptedImports(string path, ProjectOptions options, Utf8JsonWriter reply)
+    {
+        var files = new ConcurrentQueue<string>();
+        var logger = new Listener(LoggerVerbosity.Diagnostic, events => events.MessageRaised += (_, message) =>
+        {
+            if (message is ProjectImportedEventArgs { ImportedProjectFile: { } file })
+                files.Enqueue(file);
+        });
+        using (options.ProjectCollection = new(null, new[] { logger }, ToolsetDefinitionLocations.Default))
+        {
+            options.LoadSettings = ProjectLoadSettings.IgnoreMissingImports;
+            try
+            {
+                ProjectInstance.FromFile(path, options);
+            }
+            catch (InvalidProjectFileException)
+            {
+                // It has been reported already.
+            }
+        }
+        reply.WriteStartArray("attemptedImports");
+        Array.ForEach(files.ToArray(), reply.WriteStringValue);
+        reply.WriteEndArray();
+    }
+
     ProjectInstance Build(ProjectInstance project, JsonElement request)
     {
         foreach (var (name, value) in ReadMap(request.GetProperty("overrides")))
@@ -155,7 +183,7 @@ sealed class Driver : ILogger
         {
             if (built > 1)
                 manager.EndBuild();
-            var loggers = new ILogger[] { this };
+            var loggers = new[] { new Listener(LoggerVerbosity.Quiet, CollectMessages) };
             manager.BeginBuild(new(collection) { Loggers = loggers, OnlyLogCriticalEvents = true, EnableNodeReuse = false });
         }
         string[] targets = request.GetProperty("targets").GetString()!.Split(';');
@@ -238,16 +266,21 @@ sealed class Driver : ILogger
         return values;
     }
 
-    LoggerVerbosity ILogger.Verbosity { get; set; } = LoggerVerbosity.Quiet;
-    string? ILogger.Parameters { get; set; }
-
-    void ILogger.Initialize(IEventSource events)
+    void CollectMessages(IEventSource events)
     {
         events.ErrorRaised += (_, error) => messages.Enqueue((true, error.Code, error.File, error.Message));
         events.WarningRaised += (_, warning) => messages.Enqueue((false, warning.Code, warning.File, warning.Message));
     }
+}
 
-    void ILogger.Shutdown() { }
+sealed class Listener(LoggerVerbosity verbosity, Action<IEventSource> subscribe) : ILogger
+{
+    public LoggerVerbosity Verbosity { get; set; } = verbosity;
+    public string? Parameters { get; set; }
+
+    public void Initialize(IEventSource events) => subscribe(events);
+
+    public void Shutdown() { }
 }
 
 /// <summary>The file system of one evaluation. It remembers every answer that it gave.</summary>

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{env, thread};
 
 use hone_model::{Blueprint, Error, Fingerprint, Fingerprinter, Result, Task};
@@ -16,9 +17,12 @@ use crate::schedule::Records;
 use crate::{LoadRequest, Sdk, load_failed};
 
 /// Raise this with any change to what is stored, or to how it is worked out.
-const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 /// Environment variables that MSBuild reads as properties, even if no file of the user's names them.
 const USUAL_VARIABLES: [&str; 5] = ["Configuration", "Platform", "TargetFramework", "DefineConstants", "LangVersion"];
+
+/// Counted from the last MSBuild run, which touches the lock file.
+const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub struct Cache {
     /// Shared by all solutions.
@@ -79,6 +83,16 @@ impl Cache {
     /// To be held while MSBuild writes to the intermediate directory.
     pub fn lock(&self, task: &Task) -> Result<File> {
         lock(&self.directory, task)
+    }
+
+    /// Removes what other solutions and SDKs left here long ago. A process that still needs it will load again.
+    pub fn remove_unused(&self) {
+        for directory in fs::read_dir(&self.root).into_iter().flatten().flatten().map(|entry| entry.path()) {
+            let age = fs::metadata(directory.join("lock")).and_then(|lock| lock.modified()).map(|time| time.elapsed());
+            if age.is_ok_and(|age| age.is_ok_and(|age| age > LIFETIME)) {
+                _ = fs::remove_dir_all(directory);
+            }
+        }
     }
 
     pub fn outcome(&self) -> Option<Outcome> {

@@ -20,13 +20,13 @@ pub fn load(sdk: &Sdk, request: &LoadRequest, task: &Task) -> Result<Loaded> {
         let job = Job::new(sdk, request)?;
         let is_reload = attempt == 1 && job.cached().is_some();
         let _lock = job.cache.lock(task)?;
+        job.cache.remove_unused();
         let mut stored = job.cache.records();
         // A failure may have had a cause that is no file, such as a missing workload or no network.
         stored.retain(|_, record| attempt > 1 || (!is_reload && record.errors.is_empty()));
 
-        let intermediate_directory = job.cache.intermediate_directory();
         let (sdk, solution) = (&job.selection.sdk, job.solution.path.as_deref());
-        let evaluator = Evaluator::new(sdk, solution, &job.request.properties, &intermediate_directory);
+        let evaluator = Evaluator::new(sdk, solution, &job.request.properties, &job.cache);
         let mut walk = Walk::new(&job.solution, stored);
         walk.complete(sdk, &job.cache.root, &evaluator, task)?;
         if let Some(loaded) = job.finish(&walk.records)? {

@@ -116,7 +116,7 @@ impl Gaps {
                 ),
                 Cause::MissingReference { path } => (
                     GapKind::ProjectFailed,
-                    format!("{} does not exist, so its types are unknown in {names}. Build it.", show(path)),
+                    format!("{} does not exist, so its types are unknown in {names}. Build or fetch it.", show(path)),
                 ),
                 Cause::MissingAnalyzer { path } => (
                     GapKind::AnalyzerMissing,

@@ -17,6 +17,7 @@ use protocol::{Report, Request};
 use crate::{Sdk, load_failed, paths};
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const SHORTCUTS_NAME: &str = "Shortcuts.targets";
 const EXIT_PATIENCE: Duration = Duration::from_secs(2);
 
 /// For a process that lives for seconds. The numbers are hexadecimal.
@@ -40,7 +41,12 @@ impl Driver {
         let mut command = sdk.command();
         command.args(["exec", "--runtimeconfig"]).arg(sdk.directory.join("MSBuild.runtimeconfig.json"));
         command.arg(assembly).arg(&sdk.directory).current_dir(paths::parent(assembly)).envs(RUNTIME_SETTINGS);
-        command.env("MSBUILD_EXE_PATH", sdk.directory.join("MSBuild.dll"));
+        // As a variable and not a global property, this leaves projects free to add their own.
+        command.env(
+            "CustomAfterDirectoryBuildTargets",
+            paths::escape(&assembly.with_file_name(SHORTCUTS_NAME).to_string_lossy()),
+        );
+        command.env("MSBUILDLOGIMPORTS", "1").env("MSBUILD_EXE_PATH", sdk.directory.join("MSBuild.dll"));
         command.env("MSBuildExtensionsPath", sdk.directory.join("")).env("MSBuildSDKsPath", sdk.directory.join("Sdks"));
         let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child =

@@ -69,7 +69,7 @@ pub const ITEMS: [(&str, &str); 20] = [
     ("Compile", ""),
     ("AdditionalFiles", ""),
     ("EditorConfigFiles", ""),
-    ("ReferencePath", ASSEMBLY_METADATA),
+    ("ReferencePathWithRefAssemblies", ASSEMBLY_METADATA),
     ("Analyzer", ""),
     ("TargetPathWithTargetPlatformMoniker", ""),
     ("Reference", "HintPath"),
@@ -120,7 +120,9 @@ pub struct Report {
     pub properties: Properties,
     /// The project file and its imports, less those of the SDK's own directory. Empty if the evaluation failed.
     pub imports: Vec<PathBuf>,
-    /// The item elements of those files, whatever their conditions.
+    /// The imports that a failed evaluation read or missed.
+    pub attempted_imports: Vec<String>,
+    /// The item elements of the imports, whatever their conditions.
     pub item_elements: Vec<ItemElement>,
     items: BTreeMap<String, Vec<Item>>,
     /// What the evaluation found at each path that it asked about.

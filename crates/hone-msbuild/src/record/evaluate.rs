@@ -7,6 +7,7 @@ use hone_model::{Fingerprint, Result, Task};
 
 use super::observe::Observer;
 use super::{Record, target};
+use crate::cache::Cache;
 use crate::driver::Driver;
 use crate::driver::protocol::{self, Message, PropertyMap, Report, Request, split_list};
 use crate::inputs::Input;
@@ -38,24 +39,18 @@ const ISOLATION: [(&str, &str); 2] = [
 ];
 
 const MISSING_IMPORT: &str = "MSB4019";
-/// A missing reference pack, and the unresolved references that follow from it. Hone reports these itself.
-const MISSING_FRAMEWORK: [&str; 6] = ["MSB3644", "MSB3245", "MSB3243", "NETSDK1073", "NETSDK1112", "NETSDK1127"];
-const UNRESOLVED_REFERENCE: &str = "MSB3245";
+/// Warnings of missing reference assemblies, which get a gap of their own.
+const MISSING_FRAMEWORK: [&str; 2] = ["MSB3644", "MC6000"];
 
 pub struct Evaluator<'a> {
     sdk: &'a Sdk,
-    intermediate_directory: &'a Path,
+    cache: &'a Cache,
     target_framework: Option<&'a str>,
     globals: PropertyMap,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(
-        sdk: &'a Sdk,
-        solution: Option<&Path>,
-        properties: &'a BuildProperties,
-        intermediate_directory: &'a Path,
-    ) -> Self {
+    pub fn new(sdk: &'a Sdk, solution: Option<&Path>, properties: &'a BuildProperties, cache: &'a Cache) -> Self {
         let mut globals: PropertyMap = DESIGN_TIME.into_iter().map(|(name, value)| (name, value.into())).collect();
         // Solutions and projects spell this one platform differently.
         let platform = properties
@@ -79,7 +74,7 @@ impl<'a> Evaluator<'a> {
                 ("SolutionExt", format!(".{}", text(path.extension()))),
             ]);
         }
-        Self { sdk, intermediate_directory, target_framework: properties.target_framework.as_deref(), globals }
+        Self { sdk, cache, target_framework: properties.target_framework.as_deref(), globals }
     }
 
     /// `earlier` holds the inputs of the record that this one replaces.
@@ -95,8 +90,13 @@ impl<'a> Evaluator<'a> {
         // MSBuild would trust what a killed run left half written.
         _ = fs::remove_dir_all(&directory);
         let mut record = Record { path: path.to_owned(), is_built, ..Record::default() };
-        let mut observer = Observer::new(path, &self.sdk.root, self.intermediate_directory);
+        let mut observer = Observer::new(path, &self.sdk.root, &self.cache.root);
 
+        if !observer.probe(path) {
+            record.errors.insert("The file does not exist.".into());
+            observer.finish(&mut record, driver.started(), earlier);
+            return Ok(record);
+        }
         let outer = self.request(path, is_built, &directory);
         let mut reports = vec![ask(driver, outer, task)?];
         for (index, framework) in self.inner_frameworks(&reports[0]).into_iter().enumerate() {
@@ -109,10 +109,7 @@ impl<'a> Evaluator<'a> {
             let is_target = report.is_evaluated() && !(has_outer && index == 0);
             let target = is_target.then(|| target::read(path, report, &mut observer));
             observer.add(report, target.as_ref().map(|target| &target.project));
-            let lacks_framework = target.as_ref().is_some_and(|target| target.lacks_core_library());
-            for message in &report.messages {
-                record.note(message, lacks_framework);
-            }
+            report.messages.iter().for_each(|message| record.note(message));
             if is_built && target.as_ref().is_some_and(|target| !target.is_compiled) && record.errors.is_empty() {
                 record.errors.insert("Its build never calls the C# compiler.".into());
             }
@@ -124,7 +121,7 @@ impl<'a> Evaluator<'a> {
 
     fn directory_of(&self, project: &Path) -> PathBuf {
         let key = Fingerprint::of(project.as_os_str().as_encoded_bytes()).to_u64();
-        self.intermediate_directory.join(format!("{key:016x}"))
+        self.cache.intermediate_directory().join(format!("{key:016x}"))
     }
 
     fn request<'p>(&self, path: &'p Path, build: bool, directory: &Path) -> Request<'p> {
@@ -173,6 +170,7 @@ fn ask(driver: &mut Driver, mut request: Request<'_>, task: &Task) -> Result<Rep
     }
     let mut second = driver.ask(&request, task)?;
     second.messages.append(&mut report.messages);
+    second.attempted_imports.append(&mut report.attempted_imports);
     second.probes.append(&mut report.probes);
     Ok(second)
 }
@@ -184,8 +182,8 @@ fn directory_name(framework: &str, index: usize) -> String {
 }
 
 impl Record {
-    fn note(&mut self, message: &Message, lacks_framework: bool) {
-        if lacks_framework && MISSING_FRAMEWORK.contains(&message.code.as_str()) {
+    fn note(&mut self, message: &Message) {
+        if MISSING_FRAMEWORK.contains(&message.code.as_str()) {
             return;
         }
         let text = [message.code.as_str(), message.text.trim()].into_iter().filter(|part| !part.is_empty());
@@ -193,7 +191,6 @@ impl Record {
         if message.is_error && !message.file.is_empty() && Path::new(&message.file) != self.path {
             text = format!("{text} ({})", message.file);
         }
-        let leaves_something_out = message.is_error || message.code == UNRESOLVED_REFERENCE;
-        if leaves_something_out { &mut self.errors } else { &mut self.warnings }.insert(text);
+        if message.is_error { &mut self.errors } else { &mut self.warnings }.insert(text);
     }
 }

@@ -22,7 +22,7 @@ const SELF_CONTAINED_SOURCES: [&str; 3] = ["AssemblyInfo.cs", ".AssemblyAttribut
 pub struct Observer<'a> {
     project: &'a Path,
     sdk_root: &'a Path,
-    intermediate_directory: &'a Path,
+    cache_root: &'a Path,
     /// `bin`, `obj` and the like, which builds change at will.
     output_directories: BTreeSet<PathBuf>,
     package_folders: BTreeSet<PathBuf>,
@@ -39,11 +39,11 @@ pub struct Observer<'a> {
 }
 
 impl<'a> Observer<'a> {
-    pub fn new(project: &'a Path, sdk_root: &'a Path, intermediate_directory: &'a Path) -> Self {
+    pub fn new(project: &'a Path, sdk_root: &'a Path, cache_root: &'a Path) -> Self {
         Self {
             project,
             sdk_root,
-            intermediate_directory,
+            cache_root,
             output_directories: ["bin", "obj"].map(|name| paths::parent(project).join(name)).into(),
             package_folders: BTreeSet::new(),
             documents: FxHashSet::default(),
@@ -78,7 +78,8 @@ impl<'a> Observer<'a> {
 
         let culprits =
             report.messages.iter().filter(|it| it.is_error && !it.file.is_empty()).map(|it| resolve(&it.file));
-        for path in culprits.chain([self.project.to_owned()]) {
+        let attempted = report.attempted_imports.iter().map(|text| resolve(text));
+        for path in culprits.chain(attempted).chain([self.project.to_owned()]) {
             self.add_import(&path);
         }
         for path in report.imports.iter().map(|path| paths::normalize(path)) {
@@ -114,7 +115,7 @@ impl<'a> Observer<'a> {
         let lists = [&project.sources, &project.additional_files, &project.analyzer_configs, &project.unbound_files];
         let mut has_generated_sources = false;
         for path in lists.into_iter().flatten() {
-            if path.starts_with(self.intermediate_directory) {
+            if path.starts_with(self.cache_root) {
                 let name = paths::name(path);
                 has_generated_sources |=
                     name.ends_with(".cs") && !SELF_CONTAINED_SOURCES.iter().any(|it| name.ends_with(it));
@@ -122,7 +123,7 @@ impl<'a> Observer<'a> {
             }
             self.documents.insert(path.clone());
         }
-        for source in project.sources.iter().filter(|path| !path.starts_with(self.intermediate_directory)) {
+        for source in project.sources.iter().filter(|path| !path.starts_with(self.cache_root)) {
             _ = source.ancestors().skip(1).all(|directory| self.configurable.insert(directory.to_owned()));
         }
         if has_generated_sources {
@@ -179,12 +180,12 @@ impl<'a> Observer<'a> {
     }
 
     fn is_hone_or_sdk(&self, path: &Path) -> bool {
-        path.starts_with(self.intermediate_directory) || path.starts_with(self.sdk_root)
+        path.starts_with(self.cache_root) || path.starts_with(self.sdk_root)
     }
 
     /// `started` is a time before MSBuild read any of these files.
     pub fn finish(mut self, record: &mut Record, started: SystemTime, earlier: &[Input]) {
-        if record.targets.is_empty() {
+        if record.targets.is_empty() && self.project.is_file() {
             record.presumed_sources = self.presume_sources();
         }
         for directory in self.configurable.iter().filter(|directory| !self.listings.contains_key(*directory)) {
@@ -215,7 +216,7 @@ impl<'a> Observer<'a> {
             }
         }
         for mut input in self.contents.into_values() {
-            if !input.path.starts_with(self.intermediate_directory) {
+            if !input.path.starts_with(self.cache_root) {
                 input.doubt_if_young(started, earlier);
             }
             record.inputs.push(input);
@@ -234,7 +235,7 @@ impl<'a> Observer<'a> {
         };
         let tree = WalkDir::new(paths::parent(self.project)).follow_links(true).sort_by_file_name();
         let mut sources = Vec::new();
-        for entry in tree.into_iter().filter_entry(is_entered).flatten().filter(|_| self.project.is_file()) {
+        for entry in tree.into_iter().filter_entry(is_entered).flatten() {
             let (path, name) = (entry.path(), paths::name(entry.path()));
             if entry.file_type().is_dir() {
                 self.listings

@@ -54,12 +54,10 @@ pub fn read(directory: &Path, report: &Report, observer: &mut Observer<'_>) -> R
 
     let packages: Vec<_> =
         report.items("PackageReference").iter().filter(|it| !is_true(&it.is_implicitly_defined)).collect();
-    let lacks_package = packages.iter().any(|package| !assets.holds(package, report));
-    let hinted = report.items("Reference").iter().filter(|item| !item.hint_path.is_empty());
-    let missing_hints = hinted.filter(|item| !observer.probe(&paths::resolve(directory, &item.hint_path))).count();
+    let lacks_packages = packages.iter().any(|package| !assets.holds(package, report));
     let projects = assets.libraries.values().filter_map(|library| library.msbuild_project.as_ref());
     Restore {
-        lacks_packages: lacks_package || (missing_hints > 0 && observer.probe(&directory.join("packages.config"))),
+        lacks_packages,
         passes_on_packages: packages.iter().any(|package| !covers_compilation(&package.private_assets)),
         projects: projects.map(|project| paths::resolve(directory, project)).collect(),
     }

@@ -75,18 +75,28 @@ pub fn read(path: &Path, report: &Report, observer: &mut Observer<'_>) -> Target
         embed_interop_types: is_true(&item.embed_interop_types),
         shared_framework: item.framework_reference_name.clone(),
     };
+    let mut references: Vec<_> =
+        report.items("ReferencePathWithRefAssemblies").iter().map(reference).filter(|it| !is_phantom(it)).collect();
+    let mut restore = restore::read(directory, report, observer);
+    let mut absent = unresolved_files(directory, report, &references);
+    absent.retain(|path| !observer.probe(path));
+    if !absent.is_empty() && observer.probe(&directory.join("packages.config")) {
+        restore.lacks_packages = true;
+    } else {
+        references.extend(absent.into_iter().map(|path| Assembly { path, ..Assembly::default() }));
+    }
     let shared_framework = |item: &Item| (item.include.clone(), !covers_compilation(&item.private_assets));
     Target {
         is_compiled: report.is_compiled(),
         framework,
         outputs: distinct(outputs),
-        references: report.items("ReferencePath").iter().map(reference).filter(|it| !is_phantom(it)).collect(),
+        references,
         analyzers: files("Analyzer"),
         edges: report.items("ProjectReference").iter().map(|item| edge(directory, item)).collect(),
         is_sdk_style: is_true(&properties.uses_sdk),
         is_transitive: is_true(&properties.uses_sdk) && !is_true(&properties.disables_transitive_references),
         shared_frameworks: report.items("FrameworkReference").iter().map(shared_framework).collect(),
-        restore: restore::read(directory, report, observer),
+        restore,
         glob_exceptions: globs_sources.then(|| membership::exceptions(directory, report)).flatten(),
         project,
     }
@@ -106,6 +116,17 @@ impl Target {
 /// Whether a list of NuGet asset kinds takes in the assemblies that the compiler reads.
 pub fn covers_compilation(assets: &str) -> bool {
     split_list(assets).any(|kind| kind.eq_ignore_ascii_case("all") || kind.eq_ignore_ascii_case("compile"))
+}
+
+/// The files that `Reference` items name and that a design-time build drops without a word.
+fn unresolved_files(directory: &Path, report: &Report, resolved: &[Assembly]) -> Vec<PathBuf> {
+    let names: FxHashSet<_> = resolved.iter().map(|assembly| assembly.path.file_name()).collect();
+    let texts =
+        report.items("Reference").iter().map(|it| if it.hint_path.is_empty() { &it.include } else { &it.hint_path });
+    let files = texts
+        .filter(|text| paths::has_extension(Path::new(text), &["dll", "exe"]))
+        .map(|text| paths::resolve(directory, text));
+    files.filter(|path| report.is_compiled() && !names.contains(&path.file_name())).collect()
 }
 
 /// MSBuild names `mscorlib.dll` for .NET Framework whether or not it found the framework's directory.
