@@ -5,6 +5,7 @@
 
 mod build;
 mod connection;
+mod generators;
 mod pull;
 pub mod requests;
 mod worker;

@@ -8,6 +8,8 @@ use hone_model::{
 use serde::Serialize;
 use uuid::Uuid;
 
+use crate::generators::idle_generators;
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct ProjectEntry<'a> {
@@ -73,6 +75,7 @@ pub(crate) fn answer(solution: &Solution, method: &str, question: &[u8]) -> Resu
                 fingerprint: document.text.fingerprint(),
             }))
         }
+        "IdleGenerators" => to_json(idle_generators(solution, project()?).into_iter()),
         "Texts" => {
             let paths: Vec<PathBuf> = serde_json::from_slice(question).map_err(Error::internal)?;
             to_json(paths.iter().map(|path| solution.document(path).map(|document| document.text.as_str())))

@@ -16,7 +16,7 @@ internal sealed class BuiltProject
         MetadataReference[] references =
             [.. settings.References, .. dependencies.Zip(entry.References, (built, link) => link.Aliases.IsEmpty ? built.Reference : built.Reference.WithAliases(link.Aliases))];
         var additional = ImmutableArray.Create<AdditionalText>(inputs.FilesOf(FileKind.Additional));
-        if (latest is not null && latest.Inputs.Settings == settings && latest.Inputs.Config == inputs.Config)
+        if (latest is not null && latest.Inputs.Settings == settings && latest.Inputs.Config == inputs.Config && latest.Inputs.IdleGenerators.SequenceEqual(inputs.IdleGenerators))
         {
             ungenerated = WithSources(latest.ungenerated, sources);
             ungenerated = ungenerated.ExternalReferences.SequenceEqual(references) ? ungenerated : ungenerated.WithReferences(references);
@@ -26,7 +26,7 @@ internal sealed class BuiltProject
         {
             var options = settings.CompilationOptions.WithSyntaxTreeOptionsProvider(inputs.Config.TreeOptions);
             ungenerated = CSharpCompilation.Create(entry.AssemblyName, sources, references, options);
-            var generators = settings.Analyzers.SelectMany(analyzer => analyzer.GetGenerators(LanguageNames.CSharp));
+            var generators = settings.Analyzers.Where(analyzer => !inputs.IdleGenerators.Contains(analyzer.FullPath)).SelectMany(analyzer => analyzer.GetGenerators(LanguageNames.CSharp));
             var output = Path.Combine(settings.Entry.Directory, "obj", "generated");
             driver = CSharpGeneratorDriver.Create(generators, additional, settings.ParseOptions, inputs.Config, new(default, false, output));
         }

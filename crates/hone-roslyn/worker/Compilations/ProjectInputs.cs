@@ -1,7 +1,7 @@
 namespace Hone.Worker;
 
 /// <summary>A project's settings and files, without the projects that it references.</summary>
-internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] Files, ConfigOptions Config)
+internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] Files, ConfigOptions Config, string[] IdleGenerators)
 {
     private static readonly ConcurrentDictionary<Guid, Recent<ProjectInputs>> Versions = new();
     private static readonly WeakCache<ProjectSettings> KnownSettings = new();
@@ -22,7 +22,7 @@ internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] File
             }
             var configs = Array.FindAll(files, file => file.Kind == FileKind.AnalyzerConfig);
             var config = versions.Finished().Select(earlier => earlier.Config).FirstOrDefault(earlier => earlier.Files.SequenceEqual(configs));
-            return new(settings, files, config ?? new(configs));
+            return new(settings, files, config ?? new(configs), await Host.Ask<string[]>("IdleGenerators", project, snapshot.Id));
         });
     }
 }
