@@ -13,6 +13,11 @@ use crate::record::{Assembly, Target};
 use crate::{Sdk, paths, sdk};
 
 const BASE_FRAMEWORK: &str = "Microsoft.NETCore.App";
+/// The SDK runs these only for a project that turns them on.
+const OPT_IN_GENERATORS: [&str; 2] = [
+    "Microsoft.AspNetCore.Http.RequestDelegateGenerator.dll",
+    "Microsoft.Extensions.Configuration.Binder.SourceGeneration.dll",
+];
 const DESKTOP_FRAMEWORK: &str = "Microsoft.WindowsDesktop.App";
 
 /// The reference packs installed with the SDK.
@@ -66,7 +71,8 @@ impl<'a> Packs<'a> {
                 .extend(pack.assemblies.iter().map(|path| Assembly { path: path.clone(), ..Assembly::default() }));
             // The packs have had generators since .NET 6.
             if own_version >= 6 {
-                analyzers.extend(pack.analyzers.iter().cloned());
+                let is_on = |path: &&PathBuf| !OPT_IN_GENERATORS.iter().any(|name| path.ends_with(name));
+                analyzers.extend(pack.analyzers.iter().filter(is_on).cloned());
             }
         }
     }
