@@ -33,6 +33,8 @@ pub struct Config {
     pub code_action_reference_lifetime: Duration,
     pub receipt_lifetime: Duration,
     pub lifetime: Lifetime,
+    /// How long a server's call waits for a load before it answers `WorkspaceLoading`.
+    pub load_patience: Duration,
 }
 
 impl Default for Config {
@@ -59,6 +61,7 @@ impl Default for Config {
             code_action_reference_lifetime: Duration::from_secs(5 * 60),
             receipt_lifetime: Duration::from_secs(15 * 60),
             lifetime: Lifetime::default(),
+            load_patience: Duration::from_secs(45),
         }
     }
 }

@@ -67,10 +67,20 @@ impl BuildInputs {
     /// [`Self::first_change`] adds the directories that it finds newly created.
     pub fn directories(&self) -> Vec<PathBuf> {
         let inputs = self.inputs.lock();
-        let is_own = |input: &&Input| !self.managed_directories.iter().any(|managed| input.path.starts_with(managed));
-        let wanted: BTreeSet<_> = inputs.iter().filter(is_own).map(Input::directory).collect();
+        let wanted: BTreeSet<_> = inputs.iter().filter(|input| self.is_own(input)).map(Input::directory).collect();
         let existing = wanted.into_iter().filter_map(|path| path.ancestors().find(|ancestor| ancestor.is_dir()));
         existing.collect::<BTreeSet<_>>().into_iter().map(Path::to_owned).collect()
+    }
+
+    /// The existing files among the inputs, less those of the SDK, of packages and of Hone's cache.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let inputs = self.inputs.lock();
+        let files = inputs.iter().filter(|input| input.fingerprint().is_some() && self.is_own(input));
+        files.map(|input| input.path.clone()).collect()
+    }
+
+    fn is_own(&self, input: &Input) -> bool {
+        !self.managed_directories.iter().any(|managed| input.path.starts_with(managed))
     }
 }
 

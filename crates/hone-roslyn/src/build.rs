@@ -53,6 +53,18 @@ impl WorkerBuild {
         self.fingerprint
     }
 
+    /// The version of the SDK's Roslyn, read without starting it. Fails if the SDK lacks a part that the worker needs.
+    pub fn roslyn_version(&self) -> Result<String> {
+        let read = || {
+            directory_holding(&self.sdk.directory, "Microsoft.CodeAnalysis.CSharp.Features.dll")?;
+            let manifest = fs::read(directory_holding(&self.sdk.directory, "csc.dll")?.join("csc.deps.json")).ok()?;
+            let manifest: serde_json::Value = serde_json::from_slice(&manifest).ok()?;
+            let mut libraries = manifest["libraries"].as_object()?.keys();
+            libraries.find_map(|name| name.strip_prefix("Microsoft.CodeAnalysis.CSharp/")).map(str::to_owned)
+        };
+        read().ok_or_else(|| unavailable(format!("SDK {} lacks parts of Roslyn.", self.sdk.version)))
+    }
+
     pub fn assembly(&self) -> PathBuf {
         self.directory.join(format!("{ASSEMBLY}.dll"))
     }

@@ -2,6 +2,7 @@
 
 mod format;
 mod relations;
+mod stage_edit;
 mod symbols;
 
 use hone_plugin::{Plugin, Registry};
@@ -23,6 +24,7 @@ impl Plugin for Bundled {
         relations::register(registry);
 
         format::register(registry);
+        stage_edit::register(registry);
     }
 }
 

@@ -1,0 +1,246 @@
+//! The published tools, the host's own and those of plugins, in one shape.
+
+use hone_model::reply::{ReplyFormat, render};
+use hone_model::{Error, Result, Snapshot, WorkspaceSelector};
+use hone_plugin::{Handler, Plugin, Registry, Tool, input_schema_of, output_schema_of};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+use std::sync::OnceLock;
+
+use crate::call::{Call, Common};
+use crate::tools::{self, HostTool};
+use crate::{Caller, Config, Host, OutputSchemaMode, PublishedTool, Reply, ToolSet, dispatch, envelope, wire};
+
+/// Clients put a prefix before a name, and some allow 64 characters in all.
+const NAME_CHARACTERS: usize = 46;
+const ADDED_ARGUMENTS: [&str; 3] = ["workspace", "expectedSnapshot", "offset"];
+
+/// What the host must know of a tool, beyond its types.
+#[derive(Clone, Copy)]
+pub(crate) struct Traits {
+    takes_workspace: bool,
+    takes_snapshot: bool,
+    requires_snapshot: bool,
+    is_paged: bool,
+    is_read_only: bool,
+    is_destructive: bool,
+    is_mutation: bool,
+    is_core: bool,
+}
+
+impl Traits {
+    pub const SERVER: Self = Self {
+        takes_workspace: false,
+        takes_snapshot: false,
+        requires_snapshot: false,
+        is_paged: false,
+        is_read_only: false,
+        is_destructive: false,
+        is_mutation: false,
+        is_core: true,
+    };
+    pub const WORKSPACE: Self = Self { takes_workspace: true, ..Self::SERVER };
+
+    pub const fn accepting_snapshot(self) -> Self {
+        Self { takes_snapshot: true, ..self }
+    }
+
+    pub const fn requiring_snapshot(self) -> Self {
+        Self { takes_snapshot: true, requires_snapshot: true, ..self }
+    }
+
+    pub const fn paged(self) -> Self {
+        Self { is_paged: true, ..self }
+    }
+
+    pub const fn read_only(self) -> Self {
+        Self { is_read_only: true, ..self }
+    }
+
+    pub const fn destructive(self) -> Self {
+        Self { is_destructive: true, ..self }
+    }
+
+    pub const fn beyond_core(self) -> Self {
+        Self { is_core: false, ..self }
+    }
+}
+
+type Schema = Box<dyn Fn() -> Value + Send + Sync>;
+type Run = Box<dyn Fn(Value, &Call) -> Result<Reply> + Send + Sync>;
+
+/// Schemas are made on first use, so a command that runs one tool pays for one.
+pub(crate) struct Entry {
+    pub name: String,
+    title: String,
+    description: String,
+    traits: Traits,
+    request_schema: Schema,
+    data_schema: Option<Schema>,
+    input_schema: OnceLock<Value>,
+    run: Run,
+}
+
+impl Entry {
+    pub fn of<T: HostTool + 'static>() -> Self {
+        let run = |arguments, call: &Call| {
+            let success = parse::<T>(arguments)?.run(call)?;
+            success.render_with(call.format(), |data, style| render(data, style).map_err(Error::internal))
+        };
+        Self {
+            name: T::NAME.into(),
+            title: T::TITLE.into(),
+            description: T::DESCRIPTION.into(),
+            traits: T::TRAITS,
+            request_schema: Box::new(input_schema_of::<T>),
+            data_schema: Some(Box::new(output_schema_of::<T::Data>)),
+            input_schema: OnceLock::new(),
+            run: Box::new(run),
+        }
+    }
+
+    fn of_plugin(tool: Tool) -> Self {
+        let is_mutation = matches!(tool.handler, Handler::Mutation(_));
+        let traits = Traits {
+            takes_workspace: true,
+            takes_snapshot: true,
+            requires_snapshot: tool.snapshot_required || is_mutation,
+            is_paged: tool.paged,
+            is_read_only: !is_mutation,
+            is_destructive: tool.destructive,
+            is_mutation,
+            is_core: tool.core,
+        };
+        let name = tool.name.clone();
+        let (run, data_schema): (Run, _) = match tool.handler {
+            Handler::Query(query) => (
+                Box::new(move |arguments, call| dispatch::query(call, |context| query(arguments, context))),
+                tool.output_schema,
+            ),
+            Handler::Mutation(propose) => (
+                Box::new(move |arguments, call| dispatch::mutate(call, &name, |context| propose(arguments, context))),
+                Some(Box::new(output_schema_of::<dispatch::Staged>) as Schema),
+            ),
+        };
+        let Tool { name, title, description, input_schema: request_schema, .. } = tool;
+        Self { name, title, description, traits, request_schema, data_schema, input_schema: OnceLock::new(), run }
+    }
+
+    pub fn call(&self, host: &Host, arguments: Value, caller: &Caller) -> Result<Reply> {
+        let mut arguments = wire::normalize(arguments, self.input_schema())?;
+        let mut common = Map::new();
+        if let Some(members) = arguments.as_object_mut() {
+            common.extend(self.added_arguments().filter_map(|name| members.shift_remove_entry(name)));
+        }
+        (self.run)(arguments, &Call { host, caller, common: parse::<Common>(common.into())? })
+    }
+
+    pub fn published(&self, config: &Config) -> PublishedTool {
+        let output_schema = (config.output_schema_mode == OutputSchemaMode::Full).then(|| {
+            // A result's schema describes the full format only.
+            let data = self.data_schema.as_ref().filter(|_| config.reply_format == ReplyFormat::Full);
+            envelope::schema(data.map_or_else(|| json!({}), |schema| schema()))
+        });
+        PublishedTool {
+            name: self.name.clone(),
+            title: self.title.clone(),
+            description: self.description.clone(),
+            input_schema: wire::publish(self.input_schema(), config.reply_format),
+            output_schema,
+            is_read_only: self.traits.is_read_only,
+            is_destructive: self.traits.is_destructive,
+            is_mutation: self.traits.is_mutation,
+        }
+    }
+
+    fn added_arguments(&self) -> impl Iterator<Item = &'static str> {
+        let Traits { takes_workspace, takes_snapshot, is_paged, .. } = self.traits;
+        ADDED_ARGUMENTS
+            .into_iter()
+            .zip([takes_workspace, takes_snapshot, is_paged])
+            .filter_map(|(name, is_taken)| is_taken.then_some(name))
+    }
+
+    fn input_schema(&self) -> &Value {
+        self.input_schema.get_or_init(|| {
+            let mut schema = (self.request_schema)();
+            schema["additionalProperties"] = false.into();
+            if schema["properties"].is_null() {
+                schema["properties"] = json!({});
+            }
+            for name in self.added_arguments() {
+                schema["properties"][name] = match name {
+                    "workspace" => subschema::<Option<WorkspaceSelector>>(),
+                    "offset" => subschema::<u32>(),
+                    _ if self.traits.requires_snapshot => subschema::<Snapshot>(),
+                    _ => subschema::<Option<Snapshot>>(),
+                };
+            }
+            if self.traits.requires_snapshot {
+                let own = schema["required"].as_array().into_iter().flatten().cloned();
+                schema["required"] = own.chain(["expectedSnapshot".into()]).collect();
+            }
+            schema
+        })
+    }
+}
+
+pub(crate) fn subschema<T: JsonSchema>() -> Value {
+    let mut schema = input_schema_of::<T>();
+    schema.as_object_mut().map(|members| members.shift_remove("title"));
+    schema
+}
+
+fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+    serde_json::from_value(arguments)
+        .map_err(|error| Error::invalid_request(format!("The arguments are not valid: {error}.")))
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PluginStatus {
+    plugin_id: String,
+    version: String,
+    enabled: bool,
+}
+
+pub(crate) struct Catalog {
+    pub entries: Vec<Entry>,
+    pub plugins: Vec<PluginStatus>,
+}
+
+impl Catalog {
+    /// Fails if a plugin's tool has no usable name, or one that is taken in any mode.
+    pub fn new(config: &Config, plugins: &[Box<dyn Plugin>]) -> Result<Self> {
+        let mut catalog = Self { entries: tools::entries(config), plugins: Vec::new() };
+        for plugin in plugins {
+            let mut registry = Registry::default();
+            plugin.configure(&mut registry);
+            for tool in registry.into_tools() {
+                if let Some(problem) = catalog.objection_to(&tool.name) {
+                    let message = format!("Plugin {} cannot add the tool '{}': {problem}.", plugin.id(), tool.name);
+                    return Err(Error::invalid_request(message));
+                }
+                catalog.entries.push(Entry::of_plugin(tool));
+            }
+            let (plugin_id, version) = (plugin.id().into(), plugin.version().into());
+            catalog.plugins.push(PluginStatus { plugin_id, version, enabled: true });
+        }
+        catalog.entries.retain(|Entry { traits, .. }| {
+            (!traits.is_mutation || config.mode.allows_mutation())
+                && (traits.is_core || config.tool_set == ToolSet::All)
+        });
+        Ok(catalog)
+    }
+
+    fn objection_to(&self, name: &str) -> Option<String> {
+        let is_plain = |character: char| character.is_ascii_alphanumeric() || matches!(character, '-' | '_');
+        if name.is_empty() || name.len() > NAME_CHARACTERS || !name.chars().all(is_plain) {
+            return Some(format!("a name is 1 to {NAME_CHARACTERS} letters, digits, '-' or '_'"));
+        }
+        let is_taken = name.starts_with("transaction-") || self.entries.iter().any(|entry| entry.name == name);
+        is_taken.then(|| "the name is taken".into())
+    }
+}
