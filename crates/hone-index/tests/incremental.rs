@@ -1,12 +1,9 @@
 //! An index that followed a series of edits answers as one that never saw any.
 
-use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 
 use hone_index::{Index, IndexStore, Need};
-use hone_model::{Change, Solution, SourceText, SymbolSelector, Task, TextEdit};
-use hone_msbuild::{LoadRequest, load};
+use hone_model::{Change, Solution, SymbolSelector, Task, TextEdit};
 use hone_roslyn::Worker;
 use hone_testkit::{Fixture, sdk};
 
@@ -78,16 +75,6 @@ const ASKED: [&str; 7] = [
     "Shop.Order.Pattern()",
 ];
 
-fn open(fixture: &Fixture, cache: &Path) -> Solution {
-    let request = LoadRequest {
-        path: fixture.solution().to_owned(),
-        properties: Default::default(),
-        cache_directory: cache.to_owned(),
-    };
-    let blueprint = load(sdk(), &request, &Task::default()).unwrap().blueprint;
-    Solution::new(fixture.root().to_owned(), blueprint, |path| Some(Arc::new(SourceText::decode(fs::read(path).ok()?))))
-}
-
 fn edited(solution: &Solution, random: &mut fastrand::Rng) -> Solution {
     let (path, one, other) = EDITS[random.usize(..EDITS.len())];
     let path = solution.absolute_path(path);
@@ -130,7 +117,7 @@ fn every_fact(index: &Index<'_>) -> Vec<String> {
 fn an_updated_index_answers_as_a_fresh_one_does() {
     let (fixture, cache, task) = (Fixture::new(FILES), tempfile::tempdir().unwrap(), Task::default());
     let worker = || Arc::new(Worker::new(sdk().clone(), cache.path()));
-    let (mut solution, mut random) = (open(&fixture, cache.path()), fastrand::Rng::with_seed(7));
+    let (mut solution, mut random) = (fixture.load(cache.path()), fastrand::Rng::with_seed(7));
     let updated = IndexStore::new(cache.path(), worker());
     for round in 0..5 {
         for _ in 0..6 {

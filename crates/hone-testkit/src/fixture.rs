@@ -65,6 +65,18 @@ impl Fixture {
         fixture
     }
 
+    /// The solution as the host would hold it, for tests below the host.
+    pub fn load(&self, cache_directory: &Path) -> hone_model::Solution {
+        let request = hone_msbuild::LoadRequest {
+            path: self.solution.clone(),
+            properties: Default::default(),
+            cache_directory: cache_directory.to_owned(),
+        };
+        let loaded = hone_msbuild::load(crate::sdk(), &request, &Default::default()).expect("the solution loads");
+        let read = |path: &Path| Some(hone_model::SourceText::decode(fs::read(path).ok()?).into());
+        hone_model::Solution::new(self.root.clone(), loaded.blueprint, read)
+    }
+
     /// The directory, with links resolved.
     pub fn root(&self) -> &Path {
         &self.root
