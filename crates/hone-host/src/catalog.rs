@@ -87,7 +87,7 @@ impl Entry {
     pub fn of<T: HostTool + 'static>() -> Self {
         let run = |arguments, call: &Call| {
             let success = parse::<T>(arguments)?.run(call)?;
-            success.render_with(call.format(), |data, style| render(data, style).map_err(Error::internal))
+            success.render_with(&call.host.config, |data, style| render(data, style).map_err(Error::internal))
         };
         Self {
             name: T::NAME.into(),

@@ -37,7 +37,7 @@ pub(crate) fn query(
     view.check_current()?;
     let (data, warnings) = invoke(call, &session, &view, answer)?;
     let success = Success::new(data, view.snapshot).with_warnings(warnings);
-    success.render_with(call.format(), |data, style| data.render(style))
+    success.render_with(&call.host.config, |data, style| data.render(style))
 }
 
 pub(crate) fn mutate(
@@ -75,7 +75,7 @@ pub(crate) fn mutate(
         snapshot = session.workspace.set_transaction(Some(transaction)).snapshot;
     }
     let success = Success::new(staged, snapshot).with_warnings(warnings);
-    success.render_with(call.format(), |data, style| render(data, style).map_err(Error::internal))
+    success.render_with(&call.host.config, |data, style| render(data, style).map_err(Error::internal))
 }
 
 fn invoke<T>(

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::Reply;
+use crate::{Config, Lifetime, Reply};
 
 /// What is left of a compact reply for its diagnostics, and the most that one of them or a message may take.
 const DIAGNOSTIC_BYTES: usize = COMPACT_BYTES * 3 / 4;
@@ -28,11 +28,7 @@ impl<T> Success<T> {
         Self { warnings: warnings.into_iter().collect(), ..self }
     }
 
-    pub fn render_with(
-        self,
-        format: ReplyFormat,
-        render_data: impl FnOnce(&T, Style) -> Result<Value>,
-    ) -> Result<Reply> {
+    pub fn render_with(self, config: &Config, render_data: impl FnOnce(&T, Style) -> Result<Value>) -> Result<Reply> {
         let mut envelope = json!({ "ok": true, "data": null });
         if let Some(snapshot) = self.snapshot {
             envelope["snapshot"] = json!(snapshot);
@@ -41,8 +37,9 @@ impl<T> Success<T> {
             envelope["warnings"] = json!(self.warnings);
         }
         let room = COMPACT_BYTES.saturating_sub(envelope.to_string().len()).max(COMPACT_BYTES / 2);
-        let style =
-            Style { format, snapshot: self.snapshot, byte_limit: (format == ReplyFormat::Compact).then_some(room) };
+        // A terminal has no context window to spare.
+        let is_cut = config.reply_format == ReplyFormat::Compact && config.lifetime == Lifetime::Server;
+        let style = Style { format: config.reply_format, snapshot: self.snapshot, byte_limit: is_cut.then_some(room) };
         envelope["data"] = render_data(&self.data, style)?;
         Ok(Reply { envelope })
     }
@@ -74,6 +71,12 @@ pub(crate) fn failure(error: Error, format: ReplyFormat) -> Reply {
     let diagnostics = fitted(diagnostics, format);
     let failure = Failure { ok: false, error: Cause { code, message }, continuation, diagnostics, warnings };
     Reply { envelope: render(&failure, Style { format, ..Style::default() }).expect("a failure is plain data") }
+}
+
+impl From<Error> for Reply {
+    fn from(error: Error) -> Self {
+        failure(error, ReplyFormat::Compact)
+    }
 }
 
 pub(crate) fn crash(correlation_id: Uuid) -> Reply {

@@ -49,6 +49,13 @@ impl Policy {
     }
 }
 
+impl Config {
+    /// Fails for settings that a host would refuse.
+    pub fn check(&self) -> Result<()> {
+        Policy::new(self).map(drop)
+    }
+}
+
 fn compile_exceptions(patterns: &[String]) -> Result<GlobSet> {
     let mut set = GlobSetBuilder::new();
     for written in patterns {

@@ -90,6 +90,7 @@ pub enum ErrorCode {
     Cancelled,
     WorkerUnavailable,
     PluginFailed,
+    SystemFailure,
 
     WorkspaceNotOpen,
     WorkspaceSelectorRequired,

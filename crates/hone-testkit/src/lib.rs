@@ -2,10 +2,12 @@
 
 mod fixture;
 mod hone;
+mod reference;
 mod sdk;
 mod server;
 
 pub use fixture::Fixture;
 pub use hone::{Hone, Outcome};
+pub use reference::tool_reference;
 pub use sdk::sdk;
 pub use server::{Client, Protocol, Server};
