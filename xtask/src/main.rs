@@ -1,3 +1,50 @@
 //! Development tasks.
 
-fn main() {}
+mod demo;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Rename a symbol in a copy of the sample solution, commit the change and build the result
+    Demo,
+    /// Write docs/tools.md from the tools that the server publishes
+    Docs,
+    /// Print the path of a suitable dotnet, after installing an SDK for this user if there is none
+    Sdk,
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Demo => demo::run(),
+        Task::Docs => {
+            build_hone()?;
+            Ok(fs::write(repository().join("docs/tools.md"), hone_testkit::tool_reference())?)
+        }
+        Task::Sdk => {
+            println!("{}", hone_testkit::sdk().dotnet.display());
+            Ok(())
+        }
+    }
+}
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the repository")
+}
+
+/// Builds `hone` beside this executable, where the test kit looks for it.
+fn build_hone() -> Result<()> {
+    run(Command::new(env!("CARGO")).current_dir(repository()).args(["build", "--bin", "hone"]))
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("{command:?} did not start"))?;
+    ensure!(status.success(), "{command:?} ended with {status}");
+    Ok(())
+}
