@@ -8,7 +8,6 @@ using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.IO;
-using System.Runtime;
 using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
 using System.Text.Json;
@@ -21,14 +20,13 @@ using Microsoft.Build.Exceptions;
 using Microsoft.Build.Execution;
 using Microsoft.Build.FileSystem;
 using Microsoft.Build.Framework;
+using Microsoft.Build.Logging;
 
 static class Program
 {
     static void Main(string[] arguments)
     {
         string sdk = arguments[0];
-        ProfileOptimization.SetProfileRoot(AppContext.BaseDirectory);
-        ProfileOptimization.StartProfile("startup.profile");
         AssemblyLoadContext.Default.Resolving += (context, name) =>
         {
             string path = Path.Combine(sdk, name.Name + ".dll");
@@ -154,7 +152,10 @@ sealed class Driver
             if (message is ProjectImportedEventArgs { ImportedProjectFile: { } file })
                 files.Enqueue(file);
         });
-        using (options.ProjectCollection = new(null, new[] { logger }, ToolsetDefinitionLocations.Default))
+        // Imports are logged only while a binary logger is attached.
+        DirectoryInfo scratch = Directory.CreateTempSubdirectory();
+        var switchOn = new BinaryLogger { Parameters = $"{Path.Combine(scratch.FullName, "log.binlog")};ProjectImports=None" };
+        using (options.ProjectCollection = new(null, new ILogger[] { switchOn, logger }, ToolsetDefinitionLocations.Default))
         {
             options.LoadSettings = ProjectLoadSettings.IgnoreMissingImports;
             try
@@ -166,6 +167,7 @@ sealed class Driver
                 // It has been reported already.
             }
         }
+        scratch.Delete(recursive: true);
         reply.WriteStartArray("attemptedImports");
         Array.ForEach(files.ToArray(), reply.WriteStringValue);
         reply.WriteEndArray();

@@ -5,7 +5,7 @@ use hone_model::{Error, ErrorCode, Gap, GapKind, Result, Task};
 use crate::cache::{Cache, Environment, Outcome};
 use crate::global_json::{self, Selection};
 use crate::record::Evaluator;
-use crate::schedule::{Records, Walk};
+use crate::schedule::{Records, Reuse, Walk};
 use crate::solution_file::SolutionFile;
 use crate::{BuildInputs, LoadRequest, Loaded, Sdk, assemble, inputs, load_failed, paths, platform};
 
@@ -16,25 +16,25 @@ const ATTEMPTS: usize = 3;
 ///
 /// If none has, the caller wants more than [`load_cached`] gives, and every project is built again.
 pub fn load(sdk: &Sdk, request: &LoadRequest, task: &Task) -> Result<Loaded> {
-    for attempt in 1..=ATTEMPTS {
+    let mut attempt = 1;
+    loop {
         let job = Job::new(sdk, request)?;
-        let is_reload = attempt == 1 && job.cached().is_some();
+        let reuse = match attempt {
+            1 if job.cached().is_some() => Reuse::Nothing,
+            1 => Reuse::Successes,
+            _ => Reuse::All,
+        };
         let _lock = job.cache.lock(task)?;
         job.cache.remove_unused();
-        let mut stored = job.cache.records();
-        // A failure may have had a cause that is no file, such as a missing workload or no network.
-        stored.retain(|_, record| attempt > 1 || (!is_reload && record.errors.is_empty()));
-
         let (sdk, solution) = (&job.selection.sdk, job.solution.path.as_deref());
         let evaluator = Evaluator::new(sdk, solution, &job.request.properties, &job.cache);
-        let mut walk = Walk::new(&job.solution, stored);
+        let mut walk = Walk::new(&job.solution, job.cache.records(), reuse);
         walk.complete(sdk, &job.cache.root, &evaluator, task)?;
-        if let Some(loaded) = job.finish(&walk.records)? {
-            return Ok(loaded);
+        match job.finish(&walk.records) {
+            Err(error) if error.code == ErrorCode::WorkspaceChangedDuringLoad && attempt < ATTEMPTS => attempt += 1,
+            result => return result,
         }
     }
-    let message = format!("The build files of {} kept changing while it loaded.", request.path.display());
-    Err(Error::new(ErrorCode::WorkspaceChangedDuringLoad, message))
 }
 
 /// The current result if it can be had without starting .NET.
@@ -43,8 +43,8 @@ pub fn load(sdk: &Sdk, request: &LoadRequest, task: &Task) -> Result<Loaded> {
 pub fn load_cached(sdk: &Sdk, request: &LoadRequest) -> Option<Loaded> {
     let job = Job::new(sdk, request).ok()?;
     job.cached().or_else(|| {
-        let mut walk = Walk::new(&job.solution, job.cache.records());
-        walk.advance().then(|| job.finish(&walk.records).ok().flatten())?
+        let mut walk = Walk::new(&job.solution, job.cache.records(), Reuse::All);
+        walk.advance().then(|| job.finish(&walk.records).ok())?
     })
 }
 
@@ -78,8 +78,8 @@ impl Job {
         Some(outcome.into())
     }
 
-    /// Joins the records and stores the result. `None` if the disk has changed meanwhile.
-    fn finish(&self, records: &Records) -> Result<Option<Loaded>> {
+    /// Joins the records and stores the result, unless the disk has changed meanwhile.
+    fn finish(&self, records: &Records) -> Result<Loaded> {
         let (sdk, environment) = (&self.selection.sdk, Environment::of(records));
         self.cache.store_records(&environment, records);
         let mut managed_directories: Vec<_> = records.values().flat_map(|it| &it.package_folders).cloned().collect();
@@ -97,13 +97,14 @@ impl Job {
         let of_records = records.values().flat_map(|record| &record.inputs);
         let mut inputs =
             inputs::merge(self.solution.inputs.iter().chain(&self.selection.inputs).chain(of_records).chain(&binaries));
-        if inputs::first_change(&mut inputs).is_some() {
-            return Ok(None);
+        if let Some(change) = inputs::first_change(&mut inputs) {
+            let message = format!("{} changed while the solution loaded.", change.path.display());
+            return Err(Error::new(ErrorCode::WorkspaceChangedDuringLoad, message));
         }
         let outcome = Outcome { blueprint, inputs, managed_directories, environment };
         self.check(&outcome)?;
         self.cache.store_outcome(&outcome);
-        Ok(Some(outcome.into()))
+        Ok(outcome.into())
     }
 
     fn check(&self, Outcome { blueprint, .. }: &Outcome) -> Result<()> {

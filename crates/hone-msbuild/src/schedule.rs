@@ -18,7 +18,7 @@ pub type Records = BTreeMap<PathBuf, Record>;
 
 const MOST_PROJECTS: usize = 10_000;
 /// Starting a process costs about as much as this many projects.
-const PROJECTS_PER_PROCESS: usize = 12;
+const PROJECTS_PER_PROCESS: usize = 16;
 const MOST_PROCESSES: usize = 8;
 
 /// A project file that needs MSBuild.
@@ -28,9 +28,19 @@ pub struct Job {
     earlier: Vec<Input>,
 }
 
+/// Which stored records may be used if their inputs are current.
+#[derive(Clone, Copy)]
+pub enum Reuse {
+    All,
+    /// A failure may have had a cause that is no file, such as a missing workload or no network.
+    Successes,
+    Nothing,
+}
+
 /// Walks from the solution's projects along their references. Those that a filter leaves out come last, unbuilt.
 pub struct Walk {
     stored: Records,
+    reuse: Reuse,
     pub records: Records,
     seen: FxHashSet<PathBuf>,
     queue: VecDeque<PathBuf>,
@@ -40,7 +50,7 @@ pub struct Walk {
 }
 
 impl Walk {
-    pub fn new(solution: &SolutionFile, stored: Records) -> Self {
+    pub fn new(solution: &SolutionFile, stored: Records, reuse: Reuse) -> Self {
         let projects = |is_selected| {
             let entries = solution
                 .projects
@@ -50,6 +60,7 @@ impl Walk {
         };
         Self {
             stored,
+            reuse,
             records: Records::new(),
             seen: FxHashSet::default(),
             queue: projects(true).collect(),
@@ -78,7 +89,12 @@ impl Walk {
     fn visit(&mut self, path: PathBuf) {
         let is_built = self.left_out.is_some() && paths::has_extension(&path, &["csproj"]);
         let mut stored = self.stored.remove(&path).unwrap_or_default();
-        if stored.path == path && stored.is_built == is_built && stored.refresh() {
+        let is_allowed = match self.reuse {
+            Reuse::All => true,
+            Reuse::Successes => stored.errors.is_empty(),
+            Reuse::Nothing => false,
+        };
+        if is_allowed && stored.path == path && stored.is_built == is_built && stored.refresh() {
             self.accept(stored);
         } else {
             self.jobs.push_back(Job { path, is_built, earlier: stored.inputs });
@@ -101,7 +117,7 @@ impl Walk {
         if self.advance() {
             return Ok(());
         }
-        let assembly = driver::compile(sdk, cache_directory, task)?;
+        let assembly = &driver::compile(sdk, cache_directory, task)?;
         let cores = thread::available_parallelism().map_or(1, usize::from).min(MOST_PROCESSES);
         thread::scope(|scope| {
             let (result_sender, results) = mpsc::channel();
@@ -115,11 +131,15 @@ impl Walk {
                 task.report_count("Loading projects", self.records.len(), self.seen.len());
                 while processes < cores.min(self.jobs.len().div_ceil(PROJECTS_PER_PROCESS)) {
                     let (mut driver, results, index) =
-                        (Driver::start(sdk, &assembly)?, result_sender.clone(), processes);
+                        (Driver::start(sdk, assembly)?, result_sender.clone(), processes);
                     let (sender, jobs) = mpsc::channel::<Job>();
                     scope.spawn(move || {
-                        let mut run =
-                            |job: Job| evaluator.record(&mut driver, &job.path, job.is_built, &job.earlier, task);
+                        let mut run = |job: Job| {
+                            if !driver.is_alive() {
+                                driver = Driver::start(sdk, assembly)?;
+                            }
+                            evaluator.record(&mut driver, &job.path, job.is_built, &job.earlier, task)
+                        };
                         jobs.into_iter().try_for_each(|job| results.send((index, run(job))).ok())
                     });
                     idle.push(sender.clone());

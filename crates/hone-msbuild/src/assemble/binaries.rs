@@ -25,10 +25,14 @@ impl<'a> Binaries<'a> {
         Some(Binary { path: path.to_owned(), stamp: stamp? })
     }
 
+    /// Whether the file comes from a package or the SDK.
+    pub fn is_managed(&self, path: &Path) -> bool {
+        self.managed_directories.iter().any(|directory| path.starts_with(directory))
+    }
+
     fn observe(&mut self, path: &Path) -> Option<Fingerprint> {
         // The user's own assemblies go by content, since a build rewrites them as they were.
-        let is_managed = self.managed_directories.iter().any(|directory| path.starts_with(directory));
-        let input = if is_managed { Input::stamp(path) } else { Input::read(path).0 };
+        let input = if self.is_managed(path) { Input::stamp(path) } else { Input::read(path).0 };
         let stamp = input.fingerprint();
         self.stamps.insert(path.into(), stamp);
         // The SDK's files come and go with their versioned directory.

@@ -92,7 +92,7 @@ impl Assembler<'_> {
             if !link.is_reference {
                 continue;
             }
-            let inherits_packages = target.is_sdk_style && link.target.restore.passes_on_packages;
+            let inherits_packages = target.is_restorable && link.target.restore.passes_on_packages;
             lacks_packages |= inherits_packages && !target.restore.projects.contains(&link.target.project.path);
             let aliases = link.aliases.to_vec();
             if let Some(&id) = self.ids.get(&link.node) {
@@ -108,6 +108,7 @@ impl Assembler<'_> {
         for Assembly { path, aliases, embed_interop_types, .. } in references {
             match self.binaries.get(&path) {
                 Some(binary) => project.references.push(MetadataReference { binary, aliases, embed_interop_types }),
+                None if self.binaries.is_managed(&path) => self.gaps.not_restored(&project.path),
                 None => self.gaps.missing_reference(&path, &project.path),
             }
         }
@@ -115,6 +116,7 @@ impl Assembler<'_> {
         for path in analyzers.iter().filter(|path| seen.insert(path.as_os_str())) {
             match self.binaries.get(path) {
                 Some(binary) => project.analyzers.push(binary),
+                None if self.binaries.is_managed(path) => self.gaps.not_restored(&project.path),
                 None => self.gaps.missing_analyzer(path, &project.path),
             }
         }

@@ -67,8 +67,7 @@ impl<'a> Packs<'a> {
             }
             let names: FxHashSet<_> = pack.assemblies.iter().map(|path| path.file_name()).collect();
             references.retain(|reference| !names.contains(&reference.path.file_name()));
-            references
-                .extend(pack.assemblies.iter().map(|path| Assembly { path: path.clone(), ..Assembly::default() }));
+            references.extend(pack.assemblies.iter().cloned().map(Assembly::from));
             // The packs have had generators since .NET 6.
             if own_version >= 6 {
                 let is_on = |path: &&PathBuf| !OPT_IN_GENERATORS.iter().any(|name| path.ends_with(name));

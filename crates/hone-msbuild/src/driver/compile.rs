@@ -8,7 +8,7 @@ use hone_model::{Fingerprinter, Result, Task};
 use crate::{Sdk, cache, load_failed, sdk};
 
 const SOURCE: &str = include_str!("../../driver/Driver.cs");
-const SHORTCUTS: &str = include_str!("../../driver/Shortcuts.targets");
+const TARGETS: &str = include_str!("../../driver/DesignTime.targets");
 const RUNTIME_ASSEMBLIES: [&str; 7] = [
     "System.Private.CoreLib.dll",
     "System.Runtime.dll",
@@ -22,7 +22,7 @@ const SDK_ASSEMBLIES: [&str; 2] = ["Microsoft.Build.dll", "Microsoft.Build.Frame
 
 /// The driver's assembly for this SDK, from the cache or newly compiled into it.
 pub fn compile(sdk: &Sdk, cache_directory: &Path, task: &Task) -> Result<PathBuf> {
-    let key = Fingerprinter::default().add(SOURCE).add(SHORTCUTS).add(&sdk.version).finish();
+    let key = Fingerprinter::default().add(SOURCE).add(TARGETS).add(&sdk.version).finish();
     let directory = cache_directory.join(format!("driver-{key}"));
     let assembly = directory.join("Driver.dll");
     if assembly.is_file() {
@@ -52,7 +52,7 @@ pub fn compile(sdk: &Sdk, cache_directory: &Path, task: &Task) -> Result<PathBuf
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         return Err(load_failed(format!("Hone cannot use the MSBuild in {}: {text}", sdk.directory.display())));
     }
-    fs::write(directory.join(super::SHORTCUTS_NAME), SHORTCUTS).map_err(unwritable)?;
+    fs::write(directory.join(super::TARGETS_NAME), TARGETS).map_err(unwritable)?;
     fs::rename(scratch.path().join("Driver.dll"), &assembly).map_err(unwritable)?;
     Ok(assembly)
 }

@@ -12,20 +12,22 @@ use std::time::{Duration, Instant, SystemTime};
 
 pub use compile::compile;
 use hone_model::{Result, Task};
-use protocol::{Report, Request};
+use protocol::{Message, Report, Request};
 
 use crate::{Sdk, load_failed, paths};
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
-const SHORTCUTS_NAME: &str = "Shortcuts.targets";
+const TARGETS_NAME: &str = "DesignTime.targets";
 const EXIT_PATIENCE: Duration = Duration::from_secs(2);
 
 /// For a process that lives for seconds. The numbers are hexadecimal.
-const RUNTIME_SETTINGS: [(&str, &str); 4] = [
+const RUNTIME_SETTINGS: [(&str, &str); 5] = [
     ("DOTNET_TieredPGO", "0"),
     ("DOTNET_gcConcurrent", "0"),
     ("DOTNET_GCgen0size", "4000000"),
     ("DOTNET_EnableDiagnostics", "0"),
+    // Project files run any code they like here, so this guard protects nothing.
+    ("DOTNET_EnableWriteXorExecute", "0"),
 ];
 
 /// Exits when its stdin closes, so it never outlives Hone.
@@ -33,7 +35,8 @@ pub struct Driver {
     child: Child,
     lines: Receiver<Vec<u8>>,
     errors: Option<JoinHandle<String>>,
-    started: Option<SystemTime>,
+    started: SystemTime,
+    has_reported: bool,
 }
 
 impl Driver {
@@ -44,9 +47,9 @@ impl Driver {
         // As a variable and not a global property, this leaves projects free to add their own.
         command.env(
             "CustomAfterDirectoryBuildTargets",
-            paths::escape(&assembly.with_file_name(SHORTCUTS_NAME).to_string_lossy()),
+            paths::escape(&assembly.with_file_name(TARGETS_NAME).to_string_lossy()),
         );
-        command.env("MSBUILDLOGIMPORTS", "1").env("MSBUILD_EXE_PATH", sdk.directory.join("MSBuild.dll"));
+        command.env("MSBUILD_EXE_PATH", sdk.directory.join("MSBuild.dll"));
         command.env("MSBuildExtensionsPath", sdk.directory.join("")).env("MSBuildSDKsPath", sdk.directory.join("Sdks"));
         let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child =
@@ -62,14 +65,19 @@ impl Driver {
             _ = stderr.read_to_end(&mut bytes);
             String::from_utf8_lossy(&bytes).into_owned()
         });
-        Ok(Self { child, lines, errors: Some(errors), started: None })
+        Ok(Self { child, lines, errors: Some(errors), started: SystemTime::now(), has_reported: false })
     }
 
     /// When the process first read a project. It keeps the files that it has read, so all its reports date from then.
     pub fn started(&self) -> SystemTime {
-        self.started.unwrap_or(SystemTime::UNIX_EPOCH)
+        self.started
     }
 
+    pub fn is_alive(&self) -> bool {
+        self.child.stdin.is_some()
+    }
+
+    /// If the process dies, that is reported as an error of the project.
     pub fn ask(&mut self, request: &Request<'_>, task: &Task) -> Result<Report> {
         let mut line = serde_json::to_vec(request)
             .map_err(|error| load_failed(format!("{}: {error}.", request.path.display())))?;
@@ -83,21 +91,24 @@ impl Driver {
                 Ok(line) => {
                     let line = String::from_utf8_lossy(&line);
                     let Some(start) = line.find(r#"{"startedMs":"#) else { continue };
-                    let report: Report = serde_json::from_str(&line[start..]).map_err(|_| self.death(request))?;
-                    self.started.get_or_insert(SystemTime::UNIX_EPOCH + Duration::from_millis(report.started_ms));
+                    let Ok(report) = serde_json::from_str::<Report>(&line[start..]) else { return Ok(self.death()) };
+                    if !std::mem::replace(&mut self.has_reported, true) {
+                        self.started = SystemTime::UNIX_EPOCH + Duration::from_millis(report.started_ms);
+                    }
                     return Ok(report);
                 }
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Err(self.death(request)),
+                Err(RecvTimeoutError::Disconnected) => return Ok(self.death()),
             }
         }
     }
 
-    fn death(&mut self, request: &Request<'_>) -> hone_model::Error {
+    fn death(&mut self) -> Report {
         self.stop();
         let errors = self.errors.take().and_then(|errors| errors.join().ok()).unwrap_or_default();
         let cause = errors.lines().take(8).collect::<Vec<_>>().join("\n");
-        load_failed(format!("MSBuild stopped while it read {}. {cause}", request.path.display()))
+        let text = format!("MSBuild stopped unexpectedly. {cause}");
+        Report { messages: vec![Message { is_error: true, text, ..Message::default() }], ..Report::default() }
     }
 
     fn stop(&mut self) {

@@ -60,11 +60,13 @@ reported! { Properties, PROPERTIES:
     assets_file = "ProjectAssetsFile",
     package_folders = "NuGetPackageFolders",
     ruleset = "CodeAnalysisRuleSet",
+    key_file = "AssemblyOriginatorKeyFile",
+    runtime_identifier = "RuntimeIdentifier",
 }
 
 const ASSEMBLY_METADATA: &str = "Aliases;EmbedInteropTypes;FrameworkReferenceName";
 
-pub const ITEMS: [(&str, &str); 20] = [
+pub const ITEMS: [(&str, &str); 21] = [
     ("CscCommandLineArgs", ""),
     ("Compile", ""),
     ("AdditionalFiles", ""),
@@ -81,6 +83,7 @@ pub const ITEMS: [(&str, &str); 20] = [
         "PrivateAssets;ExcludeAssets;Aliases;ReferenceOutputAssembly;OutputItemType;SetTargetFramework",
     ),
     ("CompilerVisibleItemMetadata", ""),
+    ("MissingWorkloadPack", ""),
     ("Page", ""),
     ("ApplicationDefinition", ""),
     ("MauiXaml", ""),
@@ -124,7 +127,7 @@ pub struct Report {
     pub attempted_imports: Vec<String>,
     /// The item elements of the imports, whatever their conditions.
     pub item_elements: Vec<ItemElement>,
-    items: BTreeMap<String, Vec<Item>>,
+    pub(super) items: BTreeMap<String, Vec<Item>>,
     /// What the evaluation found at each path that it asked about.
     pub probes: BTreeMap<String, Found>,
     /// The names of the files, and of the subdirectories, of each directory that a glob read.
@@ -171,7 +174,7 @@ pub enum Found {
     Missing,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Message {
     pub is_error: bool,

@@ -10,10 +10,10 @@ use super::{Record, target};
 use crate::cache::Cache;
 use crate::driver::Driver;
 use crate::driver::protocol::{self, Message, PropertyMap, Report, Request, split_list};
-use crate::inputs::Input;
+use crate::inputs::{self, Input};
 use crate::{BuildProperties, Sdk, paths};
 
-const DESIGN_TIME: [(&str, &str); 15] = [
+const DESIGN_TIME: [(&str, &str); 14] = [
     ("DesignTimeBuild", "true"),
     ("BuildingProject", "false"),
     ("BuildProjectReferences", "false"),
@@ -22,7 +22,6 @@ const DESIGN_TIME: [(&str, &str); 15] = [
     ("ContinueOnError", "ErrorAndContinue"),
     ("EnableWindowsTargeting", "true"),
     ("GeneratePackageOnBuild", "false"),
-    ("UseAppHost", "false"),
     // No generated file may depend on the Git commit.
     ("SuppressImplicitGitSourceLink", "true"),
     ("EnableSourceControlManagerQueries", "false"),
@@ -87,8 +86,12 @@ impl<'a> Evaluator<'a> {
         task: &Task,
     ) -> Result<Record> {
         let directory = self.directory_of(path);
-        // MSBuild would trust what a killed run left half written.
-        _ = fs::remove_dir_all(&directory);
+        // MSBuild would trust a damaged file. Sound ones stay, since another process may be reading them.
+        let mut generated: Vec<_> =
+            earlier.iter().filter(|input| input.path.starts_with(&directory)).cloned().collect();
+        if generated.is_empty() || inputs::first_change(&mut generated).is_some() {
+            _ = fs::remove_dir_all(&directory);
+        }
         let mut record = Record { path: path.to_owned(), is_built, ..Record::default() };
         let mut observer = Observer::new(path, &self.sdk.root, &self.cache.root);
 
@@ -110,6 +113,11 @@ impl<'a> Evaluator<'a> {
             let target = is_target.then(|| target::read(path, report, &mut observer));
             observer.add(report, target.as_ref().map(|target| &target.project));
             report.messages.iter().for_each(|message| record.note(message));
+            if !report.items("MissingWorkloadPack").is_empty() {
+                record
+                    .errors
+                    .insert("It needs a workload that is not installed. Run `dotnet workload restore`.".into());
+            }
             if is_built && target.as_ref().is_some_and(|target| !target.is_compiled) && record.errors.is_empty() {
                 record.errors.insert("Its build never calls the C# compiler.".into());
             }

@@ -45,7 +45,8 @@ pub struct Target {
     pub references: Vec<Assembly>,
     pub analyzers: Vec<PathBuf>,
     pub edges: Vec<Edge>,
-    pub is_sdk_style: bool,
+    /// False for a project that has neither the SDK nor a `PackageReference`.
+    pub is_restorable: bool,
     /// Whether the project also sees what its references pass on.
     pub is_transitive: bool,
     /// Such as `Microsoft.AspNetCore.App`, each with whether dependants inherit it.
@@ -62,6 +63,12 @@ pub struct Assembly {
     pub embed_interop_types: bool,
     /// The shared framework that it is part of, or nothing.
     pub shared_framework: String,
+}
+
+impl From<PathBuf> for Assembly {
+    fn from(path: PathBuf) -> Self {
+        Self { path, ..Self::default() }
+    }
 }
 
 /// A `ProjectReference`.

@@ -29,6 +29,7 @@ pub struct Observer<'a> {
     /// Files whose text the solution holds, so that it is no input here.
     documents: FxHashSet<PathBuf>,
     contents: BTreeMap<PathBuf, Input>,
+    stamps: BTreeMap<PathBuf, Input>,
     probes: BTreeMap<PathBuf, bool>,
     /// Every name, until the endings that matter are all known.
     listings: BTreeMap<PathBuf, Listing>,
@@ -48,6 +49,7 @@ impl<'a> Observer<'a> {
             package_folders: BTreeSet::new(),
             documents: FxHashSet::default(),
             contents: BTreeMap::new(),
+            stamps: BTreeMap::new(),
             probes: BTreeMap::new(),
             listings: BTreeMap::new(),
             endings: BTreeSet::new(),
@@ -61,6 +63,11 @@ impl<'a> Observer<'a> {
         let (input, bytes) = Input::read(path);
         self.contents.entry(path.to_owned()).or_insert(input);
         bytes
+    }
+
+    /// Makes any write to a file or directory a change.
+    pub fn stamp(&mut self, path: PathBuf) {
+        self.stamps.entry(path).or_insert_with_key(|path| Input::stamp(path));
     }
 
     /// Whether a file exists, which becomes an input.
@@ -82,16 +89,23 @@ impl<'a> Observer<'a> {
         for path in culprits.chain(attempted).chain([self.project.to_owned()]) {
             self.add_import(&path);
         }
-        for path in report.imports.iter().map(|path| paths::normalize(path)) {
+        // An SDK resolver's items and properties come as an import that is no file.
+        for path in report
+            .imports
+            .iter()
+            .filter(|path| !paths::name(path).contains(".SdkResolver."))
+            .map(|path| paths::normalize(path))
+        {
             self.add_import(&path);
             self.add_probe(path, Found::File, false);
         }
-        if !properties.ruleset.is_empty() {
-            self.read(&resolve(&properties.ruleset));
+        for text in [&properties.ruleset, &properties.key_file].into_iter().filter(|text| !text.is_empty()) {
+            self.read(&resolve(text));
         }
         if let Some(project) = project {
             self.add_documents(project, report);
         }
+        self.add_packs(report);
         self.add_listings(report);
         for (text, &found) in &report.probes {
             self.add_probe(resolve(text), found, text.ends_with(['/', '\\']));
@@ -134,6 +148,15 @@ impl<'a> Observer<'a> {
                 self.read(&path);
             }
         }
+    }
+
+    /// Installers add and remove reference packs and workloads beside an SDK that stays as it is.
+    fn add_packs(&mut self, report: &Report) {
+        let packs = self.sdk_root.join("packs");
+        let references = report.items("ReferencePathWithRefAssemblies").iter().map(|item| Path::new(&item.include));
+        let used: BTreeSet<_> = references.filter_map(|path| path.strip_prefix(&packs).ok()?.iter().next()).collect();
+        used.into_iter().for_each(|name| self.stamp(packs.join(name)));
+        self.stamp(packs);
     }
 
     fn add_listings(&mut self, report: &Report) {
@@ -221,7 +244,7 @@ impl<'a> Observer<'a> {
             }
             record.inputs.push(input);
         }
-        record.inputs.append(&mut all);
+        record.inputs.extend(all.into_iter().chain(self.stamps.into_values()));
         record.variables = self.variables;
         record.package_folders = self.package_folders;
     }

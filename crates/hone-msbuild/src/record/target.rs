@@ -77,13 +77,15 @@ pub fn read(path: &Path, report: &Report, observer: &mut Observer<'_>) -> Target
     };
     let mut references: Vec<_> =
         report.items("ReferencePathWithRefAssemblies").iter().map(reference).filter(|it| !is_phantom(it)).collect();
-    let mut restore = restore::read(directory, report, observer);
+    let (mut restore, packaged) = restore::read(directory, report, observer);
+    references.extend(packaged.into_iter().map(Assembly::from));
+    let is_restorable = is_true(&properties.uses_sdk) || !report.items("PackageReference").is_empty();
     let mut absent = unresolved_files(directory, report, &references);
     absent.retain(|path| !observer.probe(path));
     if !absent.is_empty() && observer.probe(&directory.join("packages.config")) {
         restore.lacks_packages = true;
     } else {
-        references.extend(absent.into_iter().map(|path| Assembly { path, ..Assembly::default() }));
+        references.extend(absent.into_iter().map(Assembly::from));
     }
     let shared_framework = |item: &Item| (item.include.clone(), !covers_compilation(&item.private_assets));
     Target {
@@ -93,8 +95,8 @@ pub fn read(path: &Path, report: &Report, observer: &mut Observer<'_>) -> Target
         references,
         analyzers: files("Analyzer"),
         edges: report.items("ProjectReference").iter().map(|item| edge(directory, item)).collect(),
-        is_sdk_style: is_true(&properties.uses_sdk),
-        is_transitive: is_true(&properties.uses_sdk) && !is_true(&properties.disables_transitive_references),
+        is_restorable,
+        is_transitive: is_restorable && !is_true(&properties.disables_transitive_references),
         shared_frameworks: report.items("FrameworkReference").iter().map(shared_framework).collect(),
         restore,
         glob_exceptions: globs_sources.then(|| membership::exceptions(directory, report)).flatten(),

@@ -17,6 +17,7 @@ fn broken_projects_are_named_and_the_others_load() {
         //- Throws/Throws.csproj
         //- Throws/Code.cs
         //- Imports/Imports.csproj
+        //- Exits/Exits.csproj
         //- Hinted/Hinted.csproj
         //- Ping/Ping.csproj refs Pong
         //- Pong/Pong.csproj refs Ping
@@ -32,6 +33,7 @@ fn broken_projects_are_named_and_the_others_load() {
     );
     let hinted = "<ItemGroup><Reference Include=\"Vendor\" HintPath=\"../lib/Vendor.dll\" /></ItemGroup>";
     fixture.write("Hinted/Hinted.csproj", project_with(hinted));
+    fixture.write("Exits/Exits.csproj", project_running("System.Environment.Exit(1);"));
     fixture.remove("Gone");
 
     let Loaded { blueprint, inputs } = load(fixture.solution());
@@ -45,11 +47,17 @@ fn broken_projects_are_named_and_the_others_load() {
         ["Imports.csproj loaded only in part", "Absent.targets"],
         ["Hinted.csproj", "lib/Vendor.dll does not exist"],
         ["Pong.csproj", "cycle"],
+        ["Exits.csproj did not load", "MSBuild stopped"],
     ] {
         assert_gap(&blueprint, GapKind::ProjectFailed, &words);
     }
     let foreign = |it: &hone_model::ForeignProject| (own(&fixture, &it.sources).join(" "), it.references.is_some());
-    let expected = [("Broken/Inner/Code.cs".into(), false), (String::new(), true), ("Throws/Code.cs".into(), true)];
+    let expected = [
+        ("Broken/Inner/Code.cs".into(), false),
+        (String::new(), false),
+        (String::new(), true),
+        ("Throws/Code.cs".into(), true),
+    ];
     assert_eq!(blueprint.foreign_projects.iter().map(foreign).collect::<Vec<_>>(), expected);
 
     for path in ["Absent.targets", "Also.props", "lib/Vendor.dll", "Gone/Gone.csproj", "Broken/Inner/New.cs"] {

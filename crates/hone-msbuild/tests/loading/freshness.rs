@@ -145,6 +145,13 @@ fn a_restore_and_a_built_generator_are_noticed_but_a_rebuild_is_not() {
         //- All.slnx
         <Solution><Project Path="App/App.csproj" /><Project Path="Core/Core.csproj" /><Project Path="Maker/Maker.csproj" /></Solution>
         //- Vendor/Vendor.csproj
+        //- Old/Old.csproj
+        <Project>
+          <Import Project="$(MSBuildExtensionsPath)/Current/Microsoft.Common.props" />
+          <PropertyGroup><TargetFrameworkVersion>v4.7.2</TargetFrameworkVersion><OutputPath>bin</OutputPath></PropertyGroup>
+          <ItemGroup><PackageReference Include="Vendor" Version="1.0.0" /></ItemGroup>
+          <Import Project="$(MSBuildToolsPath)/Microsoft.CSharp.targets" />
+        </Project>
         //- Maker/Maker.csproj
         //- Core/Core.csproj
         //- App/App.csproj
@@ -152,6 +159,9 @@ fn a_restore_and_a_built_generator_are_noticed_but_a_rebuild_is_not() {
     );
     let items = |xml| project_with(&format!("<ItemGroup>{xml}</ItemGroup>"));
     fixture.write("Core/Core.csproj", items(r#"<PackageReference Include="Vendor" Version="1.0" />"#));
+    let as_analyzer =
+        r#"<None Include="bin/Release/net10.0/Vendor.dll" Pack="true" PackagePath="analyzers/dotnet/cs;lib/net472" />"#;
+    fixture.write("Vendor/Vendor.csproj", items(as_analyzer));
     let maker = r#"<ProjectReference Include="../Core/Core.csproj" />
         <ProjectReference Include="../Maker/Maker.csproj" OutputItemType="Analyzer" ReferenceOutputAssembly="false" />"#;
     fixture.write("App/App.csproj", items(maker));
@@ -173,6 +183,7 @@ fn a_restore_and_a_built_generator_are_noticed_but_a_rebuild_is_not() {
         ],
     );
     assert_eq!(blueprint.gaps, []);
+    assert!(has_analyzer(find(&blueprint, "Core"), "Vendor.dll"));
     let app = find(&blueprint, "App");
     assert!(has_assembly(app, "Vendor.dll") && has_analyzer(app, "Maker.dll") && !has_assembly(app, "Core.dll"));
 
@@ -180,9 +191,15 @@ fn a_restore_and_a_built_generator_are_noticed_but_a_rebuild_is_not() {
     assert_gap(&load(fixture.solution()).blueprint, GapKind::NotRestored, &["Core.csproj"]);
     fixture.replace("Core/Core.csproj", "\"2.0\"", "\"1.0\"");
     fixture.remove("packages");
-    let purged = load(fixture.solution()).blueprint;
-    assert_eq!(purged.projects.len(), 3);
-    assert_gap(&purged, GapKind::NotRestored, &["Core.csproj"]);
+    let purged = load(fixture.solution());
+    assert_eq!(purged.blueprint.projects.len(), 3);
+    assert_gap(&purged.blueprint, GapKind::NotRestored, &["Core.csproj"]);
+    fixture.restore();
+    assert!(purged.inputs.first_change().is_some() && load_cached(fixture.solution()).is_none());
+
+    fixture.dotnet(&["restore", "Old"]).unwrap();
+    let old = load(&fixture.path("Old/Old.csproj")).blueprint;
+    assert!(has_assembly(&old.projects[0], "Vendor.dll") && gaps(&old, GapKind::NotRestored).is_empty());
 }
 
 #[test]

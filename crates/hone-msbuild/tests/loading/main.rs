@@ -35,6 +35,16 @@ fn project_with(xml: &str) -> String {
     format!("<Project Sdk=\"Microsoft.NET.Sdk\">{framework}{xml}</Project>\n")
 }
 
+/// A project whose build runs some C# inside MSBuild.
+fn project_running(code: &str) -> String {
+    let factory =
+        r#"TaskFactory="RoslynCodeTaskFactory" AssemblyFile="$(MSBuildToolsPath)/Microsoft.Build.Tasks.Core.dll""#;
+    project_with(&format!(
+        r#"<UsingTask TaskName="Own" {factory}><Task><Code Type="Fragment" Language="cs">{code}</Code></Task></UsingTask>
+        <Target Name="Own" BeforeTargets="CoreCompile"><Own /></Target>"#
+    ))
+}
+
 fn label(project: &Project) -> String {
     format!("{}/{}", project.name, project.target_framework.as_deref().unwrap_or(""))
 }

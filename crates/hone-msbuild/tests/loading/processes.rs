@@ -17,17 +17,12 @@ const HOSTED_SOLUTION: &str = "HONE_TEST_HOSTED_SOLUTION";
 fn endless_build() -> Fixture {
     let fixture = Fixture::new("//- App/App.csproj\n");
     let hang = r#"
-        <UsingTask TaskName="Hang" TaskFactory="RoslynCodeTaskFactory" AssemblyFile="$(MSBuildToolsPath)/Microsoft.Build.Tasks.Core.dll">
-          <Task><Code Type="Fragment" Language="cs">
-            using (new System.IO.FileStream("../held", FileMode.Create, FileAccess.Write, FileShare.None))
-            {
-                System.IO.File.WriteAllText("../started", "");
-                System.Threading.Thread.Sleep(-1);
-            }
-          </Code></Task>
-        </UsingTask>
-        <Target Name="Hang" BeforeTargets="CoreCompile"><Hang /></Target>"#;
-    fixture.write("App/App.csproj", project_with(hang));
+        using (new System.IO.FileStream("../held", FileMode.Create, FileAccess.Write, FileShare.None))
+        {
+            System.IO.File.WriteAllText("../started", "");
+            System.Threading.Thread.Sleep(-1);
+        }"#;
+    fixture.write("App/App.csproj", project_running(hang));
     fixture
 }
 
