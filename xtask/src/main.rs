@@ -40,7 +40,7 @@ fn repository() -> &'static Path {
 
 /// Builds `hone` beside this executable, where the test kit looks for it.
 fn build_hone() -> Result<()> {
-    run(Command::new(env!("CARGO")).current_dir(repository()).args(["build", "--bin", "hone"]))
+    run(Command::new(env!("CARGO")).current_dir(repository()).args(["build", "--package", "hone"]))
 }
 
 fn run(command: &mut Command) -> Result<()> {

@@ -69,11 +69,16 @@ fn choose<'a>(offered: &'a [Value], wanted: &str) -> Result<&'a Value, Error> {
     Err(Error::new(code, format!("{problem}{}", titles.collect::<String>())))
 }
 
-pub fn begin(session: &mut Session) -> Outcome<()> {
-    if !session.mode.allows_mutation() {
-        let message = "The operational mode is inspection-only, which stages and writes nothing.";
-        return Err(Error::new(ErrorCode::SourceMutationDisabled, message).into());
+pub fn check_mode(session: &Session) -> Result<(), Error> {
+    if session.mode().allows_mutation() {
+        return Ok(());
     }
+    let message = "The operational mode is inspection-only, which stages and writes nothing.";
+    Err(Error::new(ErrorCode::SourceMutationDisabled, message))
+}
+
+pub fn begin(session: &mut Session) -> Outcome<()> {
+    check_mode(session)?;
     session.open()?;
     session.call("transaction-start", json!({})).map(drop)
 }
@@ -86,7 +91,7 @@ pub fn stage(session: &mut Session, tool: &str, arguments: Value, commit: bool) 
         return conclude(session, "There is nothing to change.".into());
     }
     let options = json!({ "includeDiff": session.wants_json });
-    let mut preview = match session.mode {
+    let mut preview = match session.mode() {
         OperationalMode::ApprovalRequired => session.call_at_snapshot("transaction-review", options),
         _ => session.call("transaction-preview", options),
     }?;

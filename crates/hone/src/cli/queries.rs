@@ -88,6 +88,9 @@ pub fn fill_index(session: &mut Session) -> Outcome {
 
 pub fn call(session: &mut Session, call: &Call) -> Outcome {
     let Some(name) = &call.tool else { return list_tools(session) };
+    if call.commit {
+        changes::check_mode(session)?;
+    }
     let (tool, arguments) = (session.tool(name)?, arguments_of(call)?);
     if tool.is_mutation {
         changes::begin(session)?;

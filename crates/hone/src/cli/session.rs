@@ -18,7 +18,6 @@ use crate::engine::Engine;
 
 pub struct Session {
     engine: Arc<Engine>,
-    pub mode: OperationalMode,
     pub wants_json: bool,
     pub paths: Paths,
     solution: Option<PathBuf>,
@@ -31,7 +30,6 @@ pub struct Session {
 impl Session {
     pub fn start(config: Config, plugins: Vec<Box<dyn Plugin>>, arguments: &Arguments) -> Outcome<Self> {
         Ok(Self {
-            mode: config.mode,
             engine: Engine::start(Host::new(Config { tool_set: ToolSet::All, ..config }, plugins)?),
             wants_json: arguments.json,
             paths: Paths { root: PathBuf::new(), here: dunce::canonicalize(env::current_dir()?)? },
@@ -43,6 +41,10 @@ impl Session {
 
     pub fn host(&self) -> &Host {
         &self.engine.host
+    }
+
+    pub fn mode(&self) -> OperationalMode {
+        self.host().config().mode
     }
 
     pub fn tool(&self, name: &str) -> Outcome<PublishedTool> {

@@ -3,11 +3,10 @@ use serde_json::json;
 
 use crate::shop;
 
-const PROTOCOLS: [Protocol; 2] = [Protocol::Session, Protocol::Stateless];
-
 #[test]
 fn the_handshake_needs_no_dotnet() {
-    for protocol in PROTOCOLS {
+    let fixture = shop();
+    for protocol in [Protocol::Session, Protocol::Stateless] {
         let client = Client { protocol, ..Client::default() };
         let mut server = Server::start_with(Hone::default(), &["--dotnet", "missing/dotnet"], client);
         let instructions = server.greeting["instructions"].as_str().unwrap();
@@ -23,7 +22,7 @@ fn the_handshake_needs_no_dotnet() {
         let result = server.result("tools/call", json!({ "name": "workspace-list" }));
         assert_eq!(result["content"][0]["text"], result["structuredContent"].to_string());
 
-        let failure = server.call("workspace-open", json!({ "path": shop().solution() }));
+        let failure = server.call("workspace-open", json!({ "path": fixture.solution() }));
         assert!(failure["error"]["message"].as_str().unwrap().contains("No .NET SDK"), "{failure}");
         assert!(server.close().success());
     }
