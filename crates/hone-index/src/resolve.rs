@@ -156,7 +156,7 @@ impl Index<'_> {
     }
 
     /// Symbols that no source declares by this name: those of libraries, and those that the compiler makes.
-    fn library_symbols(&self, pattern: &NamePattern<'_>, scope: &Scope) -> Result<IndexSet<Symbol>> {
+    pub(crate) fn library_symbols(&self, pattern: &NamePattern<'_>, scope: &Scope) -> Result<IndexSet<Symbol>> {
         let (name, container) = (pattern.name(), pattern.container());
         let query = format!("{}.{name}", container.unwrap_or_default());
         self.prepare(&scope.projects)?;
@@ -176,7 +176,7 @@ impl Index<'_> {
     }
 }
 
-fn best_fits(pattern: &NamePattern<'_>, symbols: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
+pub(crate) fn best_fits(pattern: &NamePattern<'_>, symbols: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
     let fits: Vec<_> = symbols.into_iter().filter_map(|symbol| Some((pattern.fit(&symbol)?, symbol))).collect();
     let best = fits.iter().map(|(fit, _)| *fit).max();
     fits.into_iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, symbol)| symbol).collect()

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::disk::{Disk, Key};
+use crate::name_table::NameTable;
 use crate::pack::Pack;
 
 const REMEMBERED_NAMES: usize = 4096;
@@ -23,6 +24,7 @@ pub(crate) struct View {
     pub documents: Vec<Document>,
     pub generator_failures: Vec<String>,
     pub pack: OnceLock<Arc<Pack>>,
+    pub names: OnceLock<NameTable>,
     surface: String,
     is_saved: AtomicBool,
     by_path: OnceLock<FxHashMap<Box<Path>, usize>>,
@@ -51,6 +53,7 @@ impl View {
             documents: sources.chain(generated).collect(),
             generator_failures: surface.failures,
             pack: OnceLock::new(),
+            names: OnceLock::new(),
             surface: surface.fingerprint,
             is_saved: AtomicBool::new(is_saved),
             by_path: OnceLock::new(),

@@ -1,8 +1,10 @@
 //! Hone's bundled queries and mutations. They use the same traits as any plugin.
 
 mod format;
+mod graph;
 mod relations;
 mod stage_edit;
+mod structure;
 mod symbols;
 
 use hone_plugin::{Plugin, Registry};
@@ -19,9 +21,13 @@ impl Plugin for Bundled {
     }
 
     fn configure(&self, registry: &mut Registry) {
+        structure::register(registry);
+
         symbols::register(registry);
 
         relations::register(registry);
+
+        graph::register(registry);
 
         format::register(registry);
         stage_edit::register(registry);
@@ -31,4 +37,9 @@ impl Plugin for Bundled {
 /// The default of a switch that is on unless the request turns it off.
 fn yes() -> bool {
     true
+}
+
+/// The default of a depth or a size that must be at least one.
+fn three() -> std::num::NonZeroU32 {
+    std::num::NonZeroU32::MIN.saturating_add(2)
 }

@@ -15,9 +15,44 @@ pub trait Item: Serialize {
     fn row(&self) -> Option<Row<'_>> {
         None
     }
+
+    /// The item as text in a compact reply, for one that a single row does not suit.
+    fn to_lines(&self) -> Vec<Line<'_>> {
+        self.row().into_iter().map(Line::from).collect()
+    }
 }
 
 impl Item for String {}
+
+/// One string of a compact list, under its file if it has one.
+pub struct Line<'a> {
+    pub file: Option<&'a str>,
+    pub text: String,
+}
+
+impl<'a> Line<'a> {
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self { file: None, text: text.into() }
+    }
+
+    /// Reads `12:17 text`.
+    pub fn at(location: &'a Location, text: &str) -> Self {
+        Self { file: Some(&location.document().display_path), text: format!("{} {text}", location.place()) }
+    }
+}
+
+impl<'a> From<Row<'a>> for Line<'a> {
+    fn from(row: Row<'a>) -> Self {
+        Self { file: Some(&row.location.document().display_path), text: row.text() }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Entry<'a, T> {
+    Text(String),
+    Itself(&'a T),
+}
 
 /// Reads `12:17 note | source line`.
 pub struct Row<'a> {
@@ -71,6 +106,13 @@ impl<T> Bounded<T> {
         Self { total: items.len(), items: items.into_iter().skip(offset).take(limit).collect(), offset: Some(offset) }
     }
 
+    /// The items that fit into the reply that is being rendered.
+    pub fn shown(&self) -> &[T] {
+        let rendering = RENDERING.get();
+        let cap = if self.offset.is_some() { rendering.paged_cap } else { rendering.other_cap };
+        &self.items[..self.items.len().min(cap.unwrap_or(usize::MAX))]
+    }
+
     /// Converts the items that made the cut.
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Bounded<U> {
         Bounded { items: self.items.into_iter().map(convert).collect(), total: self.total, offset: self.offset }
@@ -95,9 +137,7 @@ struct Full<'a, T> {
 
 impl<T: Item> Serialize for Bounded<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let rendering = RENDERING.get();
-        let cap = if self.offset.is_some() { rendering.paged_cap } else { rendering.other_cap };
-        let items = &self.items[..self.items.len().min(cap.unwrap_or(usize::MAX))];
+        let items = self.shown();
         let end = self.offset.unwrap_or(0).saturating_add(items.len());
         if !is_compact() {
             return Full { items, has_more: end < self.total, total_count: self.total }.serialize(serializer);
@@ -107,9 +147,15 @@ impl<T: Item> Serialize for Bounded<T> {
         }
         let (mut files, mut others) = (indexmap::IndexMap::<&str, Vec<String>>::new(), Vec::new());
         for item in items {
-            match item.row() {
-                Some(row) => files.entry(&row.location.document().display_path).or_default().push(row.text()),
-                None => others.push(item),
+            let lines = item.to_lines();
+            if lines.is_empty() {
+                others.push(Entry::Itself(item));
+            }
+            for Line { file, text } in lines {
+                match file {
+                    Some(file) => files.entry(file).or_default().push(text),
+                    None => others.push(Entry::Text(text)),
+                }
             }
         }
         let mut map = serializer.serialize_map(None)?;

@@ -4,11 +4,13 @@
 //! format is wanted, so no tool has to.
 
 mod bounded;
+mod forms;
 mod shapes;
 
 use std::cell::Cell;
 
-pub use bounded::{Bounded, Item, Row};
+pub use bounded::{Bounded, Item, Line, Row};
+pub use forms::{Forms, FullOnly};
 use serde::Serialize;
 use serde_json::Value;
 pub use shapes::{Diagnostic, DocumentRef, Location, SelectorOf, Severity, SymbolRef};

@@ -1,10 +1,12 @@
 //! The worker's requests and responses. Each has a C# twin of the same name and fields under `worker/`.
 
+mod details;
 mod facts;
 mod projects;
 mod symbols;
 mod workspaces;
 
+pub use details::*;
 pub use facts::*;
 pub use projects::*;
 pub use symbols::*;

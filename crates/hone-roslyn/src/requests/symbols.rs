@@ -166,5 +166,7 @@ bitflags::bitflags! {
         const UNBOUND_BASE = 1 << 11;
         /// An anonymous type, one of its properties or a tuple element, identified by its shape.
         const STRUCTURAL = 1 << 12;
+        /// A local that is of no use unless it is read, unlike that of a `using`, a `foreach` or a pattern.
+        const PLAIN_VARIABLE = 1 << 13;
     }
 }

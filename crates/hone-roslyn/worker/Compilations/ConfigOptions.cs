@@ -26,6 +26,17 @@ internal sealed class ConfigOptions : AnalyzerConfigOptionsProvider
 
     public override AnalyzerConfigOptions GetOptions(AdditionalText textFile) => For(textFile.Path);
 
+    /// <summary>Every value that applies to a file, severities included.</summary>
+    public Dictionary<string, string> ValuesFor(string path) => set.GlobalConfigOptions.TreeOptions.SetItems(For(path).Result.TreeOptions)
+        .Select(pair => KeyValuePair.Create($"dotnet_diagnostic.{pair.Key}.severity", pair.Value switch
+        {
+            ReportDiagnostic.Warn => "warning",
+            ReportDiagnostic.Info => "suggestion",
+            ReportDiagnostic.Hidden => "silent",
+            ReportDiagnostic.Suppress => "none",
+            var other => other.ToString().ToLowerInvariant(),
+        })).UnionBy(For(path).Result.AnalyzerOptions, pair => pair.Key).ToDictionary();
+
     private Options For(string path) => byPath.GetOrAdd(path, _ => new(set.GetOptionsForSourcePath(path)));
 
     private sealed class Options(AnalyzerConfigOptionsResult result) : AnalyzerConfigOptions

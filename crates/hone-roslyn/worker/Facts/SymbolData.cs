@@ -43,6 +43,8 @@ internal sealed class SymbolData
             symbol.IsImplicitlyDeclared, type is { IsRecord: true }, method is { IsExtensionMethod: true }, symbol is IFieldSymbol { IsConst: true },
             ExplicitlyImplemented(symbol).Any(), type is not null && type.Interfaces.Prepend(type.BaseType).Any(parent => parent is IErrorTypeSymbol),
             IsStructural(symbol),
+            symbol is ILocalSymbol { IsUsing: false, IsRef: false, DeclaringSyntaxReferences: [var declarator] }
+                && declarator.GetSyntax() is CatchDeclarationSyntax or { Parent.Parent: LocalDeclarationStatementSyntax },
         ];
         Traits = traits.Select((isSet, bit) => isSet ? 1 << bit : 0).Sum();
     }
