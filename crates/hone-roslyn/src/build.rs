@@ -83,7 +83,13 @@ impl WorkerBuild {
             ))
         };
         let parent = self.directory.parent().unwrap_or(&self.directory);
-        let scratch = fs::create_dir_all(parent).and_then(|()| tempfile::tempdir_in(parent)).map_err(unwritable)?;
+        // Processes that start together wait for one compile.
+        let lock = fs::create_dir_all(parent).and_then(|()| fs::File::create(parent.join("lock")));
+        let _lock = lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(unwritable)?;
+        if is_built() {
+            return Ok(());
+        }
+        let scratch = tempfile::tempdir_in(parent).map_err(unwritable)?;
         compile(&self.sdk, scratch.path(), &[])?;
         if !is_built() {
             // What is there is damaged, if anything is.
