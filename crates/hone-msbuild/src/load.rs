@@ -20,7 +20,7 @@ pub fn load(sdk: &Sdk, request: &LoadRequest, task: &Task) -> Result<Loaded> {
     loop {
         let job = Job::new(sdk, request)?;
         let reuse = match attempt {
-            1 if job.cached().is_some() => Reuse::Nothing,
+            1 if job.without_msbuild().is_some() => Reuse::Nothing,
             1 => Reuse::Successes,
             _ => Reuse::All,
         };
@@ -41,11 +41,7 @@ pub fn load(sdk: &Sdk, request: &LoadRequest, task: &Task) -> Result<Loaded> {
 ///
 /// That covers more than an unchanged disk: most new and deleted sources, and analyzers that have been built.
 pub fn load_cached(sdk: &Sdk, request: &LoadRequest) -> Option<Loaded> {
-    let job = Job::new(sdk, request).ok()?;
-    job.cached().or_else(|| {
-        let mut walk = Walk::new(&job.solution, job.cache.records(), Reuse::All);
-        walk.advance().then(|| job.finish(&walk.records).ok())?
-    })
+    Job::new(sdk, request).ok()?.without_msbuild()
 }
 
 /// What is known of a load before any project is read.
@@ -64,6 +60,13 @@ impl Job {
         let selection = global_json::select(sdk, paths::parent(solution.path.as_ref().unwrap_or(&request.path)))?;
         let cache = Cache::new(&selection.sdk, &request, solution.path.as_deref());
         Ok(Self { request, solution, selection, cache })
+    }
+
+    fn without_msbuild(&self) -> Option<Loaded> {
+        self.cached().or_else(|| {
+            let mut walk = Walk::new(&self.solution, self.cache.records(), Reuse::All);
+            walk.advance().then(|| self.finish(&walk.records).ok())?
+        })
     }
 
     fn cached(&self) -> Option<Loaded> {
