@@ -177,7 +177,8 @@ impl Index<'_> {
         self.read_files(files)
     }
 
-    fn foreign_mentions(&self, symbols: &[Symbol], spellings: &BTreeSet<String>, scope: &Scope) -> Vec<Location> {
+    /// Where one of the spellings stands in XAML, or in a project that is not loaded but may see the symbols.
+    pub fn foreign_mentions(&self, symbols: &[Symbol], spellings: &BTreeSet<String>, scope: &Scope) -> Vec<Location> {
         let solution = self.solution();
         let Some(&first) = scope.projects.first() else { return Vec::new() };
         let markup = scope.projects.iter().flat_map(|&project| {

@@ -135,6 +135,7 @@ fn compile(sdk: &Sdk, output: &Path, options: &[&str]) -> Result<()> {
         "-deterministic",
         "-debug:embedded",
         "-nullable:enable",
+        "-unsafe",
         "-langversion:14",
         "-nowarn:1701,1702",
     ]

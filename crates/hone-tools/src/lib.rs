@@ -2,6 +2,7 @@
 
 mod format;
 mod graph;
+mod refactor;
 mod relations;
 mod stage_edit;
 mod structure;
@@ -28,6 +29,7 @@ impl Plugin for Bundled {
         relations::register(registry);
 
         graph::register(registry);
+        refactor::register(registry);
 
         format::register(registry);
         stage_edit::register(registry);

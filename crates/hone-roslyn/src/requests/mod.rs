@@ -3,12 +3,14 @@
 mod details;
 mod facts;
 mod projects;
+mod refactoring;
 mod symbols;
 mod workspaces;
 
 pub use details::*;
 pub use facts::*;
 pub use projects::*;
+pub use refactoring::*;
 pub use symbols::*;
 pub use workspaces::*;
 

@@ -106,7 +106,7 @@ internal sealed partial class FileReader
             && (symbol is null or IErrorTypeSymbol || symbol.Name != name.Identifier.Text));
 
     /// <summary>The expression or qualified name that ends in a name.</summary>
-    private static ExpressionSyntax Whole(SimpleNameSyntax name) => name.Parent switch
+    public static ExpressionSyntax Whole(SimpleNameSyntax name) => name.Parent switch
     {
         MemberAccessExpressionSyntax access when access.Name == name => access,
         MemberBindingExpressionSyntax binding => binding,
@@ -115,14 +115,20 @@ internal sealed partial class FileReader
         _ => name,
     };
 
-    private static Roles RolesOf(ExpressionSyntax whole)
+    /// <summary>`a?.b` and `a.b!` stand where `a.b` would.</summary>
+    public static ExpressionSyntax Outer(ExpressionSyntax whole)
     {
-        // `a?.b` and `a.b!` give an inferred name just as `a.b` does.
         var outer = whole;
         while (outer.Parent is ConditionalAccessExpressionSyntax conditional ? conditional.WhenNotNull == outer : outer.Parent.IsKind(SyntaxKind.SuppressNullableWarningExpression))
         {
             outer = (ExpressionSyntax)outer.Parent!;
         }
+        return outer;
+    }
+
+    private static Roles RolesOf(ExpressionSyntax whole)
+    {
+        var outer = Outer(whole);
         return outer.Parent switch
         {
             _ when IsWritten(whole) || IsWritten(outer) => Roles.Write,

@@ -1,0 +1,88 @@
+using System.Reflection.Metadata.Ecma335;
+using System.Text;
+
+namespace Hone.Worker;
+
+internal sealed record ReadDirectives(int Project, string Path) : IRequest
+{
+    private sealed record Directive(string Kind, int Offset, string[] Terms);
+
+    public async Task<object> Run(Call call)
+    {
+        var inputs = await call.Snapshot.Inputs(Project);
+        var root = inputs.Files.First(file => file.Path == Path).Parse(inputs.Settings).GetCompilationUnitRoot();
+        var directives = new List<Directive>();
+        for (var node = root.GetFirstDirective(); node is not null; node = node.GetNextDirective())
+        {
+            string[]? terms = node switch
+            {
+                ConditionalDirectiveTriviaSyntax conditional => Postfix(conditional.Condition),
+                DefineDirectiveTriviaSyntax define => [define.Name.ValueText],
+                UndefDirectiveTriviaSyntax undefine => [undefine.Name.ValueText],
+                ElseDirectiveTriviaSyntax or EndIfDirectiveTriviaSyntax => [],
+                _ => null,
+            };
+            if (terms is not null)
+            {
+                directives.Add(new(node.Kind().ToString().Replace("DirectiveTrivia", ""), node.SpanStart, terms));
+            }
+        }
+        return directives;
+    }
+
+    private static string[] Postfix(ExpressionSyntax condition) => condition switch
+    {
+        ParenthesizedExpressionSyntax inner => Postfix(inner.Expression),
+        PrefixUnaryExpressionSyntax negation => [.. Postfix(negation.Operand), "!"],
+        BinaryExpressionSyntax binary => [.. Postfix(binary.Left), .. Postfix(binary.Right), binary.OperatorToken.Text],
+        _ => [condition.GetFirstToken().ValueText],
+    };
+}
+
+internal sealed record LibrariesMayName(int[] Projects, string[] Names) : IRequest
+{
+    public async Task<object> Run(Call call)
+    {
+        var inputs = await Task.WhenAll(Projects.Select(call.Snapshot.Inputs));
+        var libraries = inputs.SelectMany(project => project.Settings.References).Distinct().OfType<PortableExecutableReference>();
+        // A name in the string heap ends there, or goes on to its arity or to the next part of a namespace.
+        byte[][] patterns = [.. from name in Names from end in "\0`." select Encoding.UTF8.GetBytes(name + end)];
+        return libraries.Any(library => library.GetMetadata() is not AssemblyMetadata assembly || assembly.GetModules().Any(module => patterns.Any(pattern => Holds(module, pattern))));
+    }
+
+    private static unsafe bool Holds(ModuleMetadata module, byte[] pattern)
+    {
+        var reader = module.GetMetadataReader();
+        var heap = new ReadOnlySpan<byte>(reader.MetadataPointer + reader.GetHeapMetadataOffset(HeapIndex.String), reader.GetHeapSize(HeapIndex.String));
+        var isHeld = heap.IndexOf(pattern) >= 0;
+        GC.KeepAlive(module);
+        return isHeld;
+    }
+}
+
+internal sealed record FileCheck(string Path, Span[] Bodies);
+
+internal sealed record CheckFiles(int Project, FileCheck[]? Files) : IRequest
+{
+    private sealed record Finding(string Id, bool IsError, string Message, string? Path, Span Span);
+
+    public async Task<object> Run(Call call)
+    {
+        var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
+        var found = Files?.AsParallel().SelectMany(file => Check(built.Compilation.GetSemanticModel(built.Tree(file.Path)), file.Bodies, call.Cancellation)).AsEnumerable()
+            ?? built.Compilation.GetDiagnostics(call.Cancellation);
+        return found.Concat(built.GeneratorResults.Diagnostics)
+            .Where(diagnostic => diagnostic.Severity >= DiagnosticSeverity.Warning && !diagnostic.IsSuppressed)
+            .Select(diagnostic => new Finding(
+                diagnostic.Id, diagnostic.Severity == DiagnosticSeverity.Error, diagnostic.GetMessage(), diagnostic.Location.SourceTree?.FilePath, diagnostic.Location.SourceSpan))
+            .Distinct().ToArray();
+    }
+
+    private static IEnumerable<Diagnostic> Check(SemanticModel model, Span[] bodies, CancellationToken cancellation)
+    {
+        var root = model.SyntaxTree.GetRoot(cancellation);
+        var members = bodies.Select(span => root.FindNode(span).AncestorsAndSelf().FirstOrDefault(node => node is MemberDeclarationSyntax and not GlobalStatementSyntax) ?? root);
+        return model.GetSyntaxDiagnostics(null, cancellation).Concat(model.GetDeclarationDiagnostics(null, cancellation))
+            .Concat(members.Distinct().SelectMany(member => model.GetMethodBodyDiagnostics(member.FullSpan, cancellation)));
+    }
+}

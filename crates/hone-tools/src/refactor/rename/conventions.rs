@@ -1,0 +1,164 @@
+//! Names that the compiler, the runtime or Razor depends on without any token that binds.
+
+use hone_plugin::index::{Declaration, Index, Need, Roles, Subkind, Symbol, SymbolKind, Traits};
+use hone_plugin::model::{DocumentKind, Result, Span};
+
+use super::edits::words_in;
+use super::{Renaming, Request};
+use crate::refactor::names::{self, is_listed, is_word_part};
+use crate::refactor::objections::{Objections, Places};
+use crate::refactor::survey::describe;
+
+/// Members that `foreach`, `using`, `await`, indexing, initializers, deconstruction and queries look up by name.
+const PATTERN_MEMBERS: &str = "GetEnumerator GetAsyncEnumerator MoveNext MoveNextAsync Current Dispose DisposeAsync \
+    GetAwaiter IsCompleted GetResult Length Count Slice Add Deconstruct Select SelectMany Where Join GroupJoin GroupBy \
+    Cast OrderBy OrderByDescending ThenBy ThenByDescending";
+
+/// Names that the compiler depends on in ways that the index does not record.
+const RARE_NAMES: &str = "Main Program GetPinnableReference AppendLiteral AppendFormatted PrintMembers \
+    EqualityContract Clone Finalize SetResult SetException SetStateMachine AwaitOnCompleted AwaitUnsafeOnCompleted";
+
+/// Attributes whose strings the compiler or the runtime reads as names.
+const NAMING_ATTRIBUTES: &str = "CallerArgumentExpression InterpolatedStringHandlerArgument CollectionBuilder \
+    MemberNotNull MemberNotNullWhen NotNullIfNotNull UnsafeAccessor DefaultMember";
+
+pub(super) fn check(
+    index: &Index<'_>,
+    renaming: &Renaming,
+    request: &Request,
+    objections: &mut Objections,
+) -> Result<()> {
+    let survey = &renaming.survey;
+    implicit_uses(index, &survey.family, "The compiler needs the old name here.", &mut objections.conflicts)?;
+    for declaration in &survey.declarations {
+        if let Some(reason) = depends_on_name(declaration, index) {
+            objections.conflicts.add(declaration.location(), reason);
+        }
+    }
+    if !request.rename_in_strings {
+        check_attribute_strings(index, renaming, &mut objections.unverified)?;
+    }
+    check_markup(index, renaming, &mut objections.conflicts);
+    check_longer_namespaces(index, renaming, &mut objections.unverified)
+}
+
+/// Adds the places where syntax calls one of `members` because of its name.
+pub(super) fn implicit_uses(index: &Index<'_>, members: &[Symbol], reason: &str, places: &mut Places) -> Result<()> {
+    let is_pattern = |member: &&Symbol| {
+        matches!(member.kind, SymbolKind::Method | SymbolKind::Property) && is_listed(PATTERN_MEMBERS, &member.name)
+    };
+    let members: Vec<_> = members.iter().filter(is_pattern).filter(|member| !member.is_library()).cloned().collect();
+    if !members.is_empty() {
+        let uses = index.uses_of(&members, &index.whole_solution())?.uses;
+        uses.iter()
+            .filter(|found| found.roles.contains(Roles::IMPLICIT))
+            .for_each(|found| places.add(found.location(), reason));
+    }
+    Ok(())
+}
+
+/// Whether only compiling everything shows what the rename does.
+pub(super) fn needs_full_compilation(index: &Index<'_>, renaming: &Renaming) -> bool {
+    let symbol = &renaming.survey.family[0];
+    let is_member = symbol.documentation_id.is_some();
+    // Source can stand in for the runtime's own types, which the compiler finds by name.
+    let outermost = symbol.containers().last().unwrap_or_else(|| symbol.clone());
+    let is_builder = symbol.container().is_some_and(|owner| owner.name.ends_with("Builder"));
+    let is_special = |name: &str| is_listed(RARE_NAMES, name) || is_builder && is_listed("Create Start Task", name);
+    let mut arguments = index.solution().blueprint().projects.iter().flat_map(|project| &project.arguments);
+    is_member
+        && (is_special(&renaming.old)
+            || is_special(&renaming.new)
+            || names::is_contextual_keyword(&renaming.new)
+            || outermost.name == "System"
+            || arguments.any(|argument| argument.starts_with("/main:") && argument.contains(&renaming.old)))
+}
+
+fn depends_on_name(declaration: &Declaration, index: &Index<'_>) -> Option<String> {
+    let (symbol, document) = (&declaration.symbol, declaration.file.document());
+    let has = |attribute: &str| symbol.attributes.iter().any(|name| name == attribute);
+    if (has("DllImportAttribute") || has("LibraryImportAttribute")) && document.kind == DocumentKind::Source {
+        let is_named = document.text.slice(declaration.span).contains("EntryPoint");
+        return (!is_named).then(|| "The native function is found by this name. Set EntryPoint first.".to_owned());
+    }
+    if symbol.name == "Main" && symbol.is(Subkind::Ordinary) && symbol.has(Traits::STATIC) {
+        let mut arguments = index.solution().project(declaration.file.project()).arguments.iter();
+        return arguments.any(|argument| argument.ends_with("exe")).then(|| "This is an entry point.".to_owned());
+    }
+    let is_its_markup = |markup: &&hone_plugin::model::Document| {
+        markup.is_razor() && markup.path.file_stem().is_some_and(|stem| *stem == *symbol.name)
+    };
+    let is_component = symbol.is_type() && declaration.location().document().kind == DocumentKind::Generated;
+    let markup =
+        index.solution().documents_of(declaration.file.project()).find(is_its_markup).filter(|_| is_component)?;
+    Some(format!(
+        "The component takes its name from {}. Rename that file, its siblings and its tags.",
+        markup.display_path
+    ))
+}
+
+fn check_attribute_strings(index: &Index<'_>, renaming: &Renaming, unverified: &mut Places) -> Result<()> {
+    let mut words = words_in(&renaming.survey.files[0], &renaming.old);
+    words.retain(|(file, span)| {
+        let text = &file.document().text;
+        text.as_str()[text.bytes_of(*span).end..].starts_with('"')
+            && NAMING_ATTRIBUTES.split(' ').any(|attribute| text.as_str().contains(attribute))
+    });
+    for ((file, span), mention) in words.iter().zip(describe(index, words.iter().copied())?) {
+        let attribute = mention.attribute.unwrap_or_default();
+        let attribute = names::without_attribute_suffix(&attribute).unwrap_or(&attribute);
+        let names_parameter = attribute.contains("Argument") || attribute == "NotNullIfNotNull";
+        let is_near = |member: &Symbol| match member.container().filter(|_| member.kind == SymbolKind::Parameter) {
+            Some(owner) => {
+                names_parameter
+                    && file.declaration_facts().iter().any(|fact| fact.symbol == owner.id && fact.span.covers(*span))
+            }
+            None => !names_parameter && member.documentation_id.is_some() && !member.is_type(),
+        };
+        if is_listed(NAMING_ATTRIBUTES, attribute) && renaming.survey.family.iter().any(is_near) {
+            unverified.add(file.location(*span), format!("[{attribute}] reads this string as a name. Use nameof."));
+        }
+    }
+    Ok(())
+}
+
+/// `@bind-Value` also needs `ValueChanged`, which would keep its name.
+fn check_markup(index: &Index<'_>, renaming: &Renaming, conflicts: &mut Places) {
+    for (_, found) in renaming.survey.uses.iter().filter(|(position, _)| *position == 0) {
+        let place = found.location();
+        let text = &place.document().text;
+        let is_bound =
+            place.document().is_razor() && text.as_str()[..text.bytes_of(place.span).start].ends_with("@bind-");
+        if is_bound {
+            let reason = format!("@bind- pairs this name with {}Changed.", renaming.old);
+            conflicts.add(index.solution().location(place.project(), place.document(), place.span), reason);
+        }
+    }
+}
+
+/// In `Shop.Missing`, where the second name does not bind, the first may be a package's namespace too.
+fn check_longer_namespaces(index: &Index<'_>, renaming: &Renaming, unverified: &mut Places) -> Result<()> {
+    if renaming.survey.family[0].kind != SymbolKind::Namespace {
+        return Ok(());
+    }
+    let uses = renaming.survey.uses.iter().filter(|(position, _)| *position == 0).map(|(_, found)| found);
+    let followed: Vec<_> = uses
+        .filter_map(|found| {
+            let text = &found.file.document().text;
+            let rest = text.as_str()[text.bytes_of(found.span).end..].strip_prefix('.')?;
+            Some((found, rest.split(|character| !is_word_part(character)).next()?))
+        })
+        .collect();
+    let wanted = followed
+        .iter()
+        .map(|(found, next)| (found.file.project(), found.file.document().path.as_path(), Need::names([*next])));
+    for file in index.read_files(wanted)? {
+        for (found, next) in followed.iter().filter(|(found, _)| found.file.document().path == file.document().path) {
+            if file.unbound_uses(next).any(|unbound| unbound.span.touches(Span::new(found.span.end() + 1, 0))) {
+                unverified
+                    .add(found.location(), format!("'{next}' does not bind, so this may be a package's namespace."));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! Names that generators make from the renamed one, as `Total` and `OnTotalChanged` from `_total`.
+
+use std::collections::BTreeSet;
+
+use hone_plugin::index::{Accessibility, Index, Need, Symbol, SymbolKind};
+use hone_plugin::model::{Document, DocumentKind, ProjectId, Result};
+
+use super::Renaming;
+use crate::refactor::proof::Proof;
+use crate::refactor::reach::Reach;
+
+/// The generated files of one side that the other does not have with the same text.
+pub(super) fn changed_documents<'a>(
+    side: &'a Index<'_>,
+    other: &Index<'_>,
+    project: ProjectId,
+) -> Result<Vec<&'a Document>> {
+    let is_generated = |document: &&Document| document.kind == DocumentKind::Generated;
+    let identity = |document: &Document| (document.path.clone(), document.text.fingerprint());
+    let others: Vec<_> = other.compiled_documents(project)?.iter().filter(is_generated).map(identity).collect();
+    let generated = side.compiled_documents(project)?.iter().filter(is_generated);
+    Ok(generated.filter(|document| !others.contains(&identity(document))).collect())
+}
+
+/// The generated symbols whose names change, each with its new name. A symbol that just goes is given a name that
+/// nothing bears, so that the proof objects to its uses.
+pub(super) fn names(proof: &Proof<'_>, renaming: &Renaming, reach: &Reach) -> Result<Vec<(Symbol, String)>> {
+    proof.after.prepare(&reach.scope.projects)?;
+    let mut derived = Vec::new();
+    for &project in &reach.scope.projects {
+        let before = declared(proof.before, &proof.after, project)?;
+        let after = declared(&proof.after, proof.before, project)?;
+        let owner_name = |symbol: &Symbol| symbol.container().map(|owner| owner.name.clone()).unwrap_or_default();
+        let identity =
+            |symbol: &Symbol| (owner_name(symbol).replace(&renaming.new, &renaming.old), symbol.name.clone());
+        let only_in = |side: &[Symbol], other: &[Symbol]| {
+            let others: BTreeSet<_> = other.iter().map(identity).collect();
+            side.iter().filter(|symbol| !others.contains(&identity(symbol))).cloned().collect::<Vec<_>>()
+        };
+        let (gone, come) = (only_in(&before, &after), only_in(&after, &before));
+        let [old_stem, new_stem] = [&renaming.old, &renaming.new].map(|name| stem(name));
+        for (position, symbol) in gone.iter().enumerate() {
+            let expected = symbol.name.to_lowercase().replace(&old_stem, &new_stem);
+            let is_alike = |other: &&Symbol| other.kind == symbol.kind;
+            let by_name = come.iter().filter(is_alike).find(|other| other.name.to_lowercase() == expected);
+            let successor =
+                by_name.or_else(|| come.get(position).filter(is_alike).filter(|_| come.len() == gone.len()));
+            let new = successor.map_or_else(|| format!("{}_", symbol.name), |successor| successor.name.clone());
+            let is_known = renaming.survey.includes(symbol) || derived.iter().any(|(known, _)| known == symbol);
+            if !is_known && new != symbol.name && is_written_anywhere(proof.before, symbol) {
+                derived.push((symbol.clone(), new));
+            }
+        }
+    }
+    Ok(derived)
+}
+
+/// The part of a name that generators build on.
+fn stem(name: &str) -> String {
+    name.strip_prefix("m_").unwrap_or(name).trim_start_matches('_').to_lowercase()
+}
+
+fn declared(side: &Index<'_>, other: &Index<'_>, project: ProjectId) -> Result<Vec<Symbol>> {
+    let changed = changed_documents(side, other, project)?;
+    let files =
+        side.read_files(changed.iter().map(|document| (project, document.path.as_path(), Need::all_declarations())))?;
+    let symbols = files.iter().flat_map(|file| file.declarations()).map(|declaration| declaration.symbol);
+    let is_nameable = |symbol: &Symbol| {
+        !symbol.is_named_after_type()
+            && (symbol.accessibility != Accessibility::NotApplicable || symbol.kind != SymbolKind::Alias)
+    };
+    Ok(symbols.filter(is_nameable).collect())
+}
+
+fn is_written_anywhere(index: &Index<'_>, symbol: &Symbol) -> bool {
+    let name = crate::refactor::names::without_attribute_suffix(&symbol.name).unwrap_or(&symbol.name);
+    index.solution().documents().iter().any(|document| document.text.as_str().contains(name))
+}

@@ -1,0 +1,141 @@
+//! `rename-symbol`.
+
+mod conventions;
+mod derived;
+mod edits;
+mod family;
+mod fresh;
+mod verify;
+
+use hone_plugin::index::{Subkind, Symbol, SymbolKind};
+use hone_plugin::model::{DocumentKind, Error, Result, SymbolSelector};
+use hone_plugin::{Context, MutationCandidate, MutationTool};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::configurations::Configurations;
+use super::names::{self, Names};
+use super::objections::Objections;
+use super::proof::Proof;
+use super::reach::Reach;
+use super::rewrite::Rewrite;
+use super::survey::Survey;
+
+#[derive(Default)]
+pub(super) struct RenameSymbol;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Request {
+    symbol: SymbolSelector,
+    new_name: String,
+    #[serde(default)]
+    rename_overloads: bool,
+    #[serde(default)]
+    rename_in_strings: bool,
+    #[serde(default)]
+    rename_in_comments: bool,
+    /// Also rename the files that are named after the type.
+    #[serde(default)]
+    rename_file: bool,
+    #[serde(default)]
+    allow_unverified: bool,
+}
+
+/// One family and its new name. A request makes several where generators derive names from the first.
+struct Renaming {
+    survey: Survey,
+    old: String,
+    new: String,
+}
+
+impl Renaming {
+    fn new(
+        configurations: &mut Configurations<'_>,
+        seeds: Vec<Symbol>,
+        new: &str,
+        objections: &mut Objections,
+    ) -> Result<Self> {
+        let old = seeds[0].name.clone();
+        let survey = Survey::of(configurations, seeds, &family::record_companions, objections)?;
+        survey.check_contracts(objections);
+        Ok(Self { survey, old, new: new.to_owned() })
+    }
+
+    /// The tokens that will name the family.
+    fn new_spellings(&self) -> Names {
+        let is_type = self.survey.family.iter().any(|member| member.is_type() || member.kind == SymbolKind::Alias);
+        let short = names::without_attribute_suffix(&self.new).filter(|_| is_type);
+        short.into_iter().chain([self.new.as_str()]).map(str::to_owned).collect()
+    }
+}
+
+impl MutationTool for RenameSymbol {
+    type Request = Request;
+
+    fn run(&self, request: Request, context: &Context<'_>) -> Result<MutationCandidate> {
+        let new = names::parse(&request.new_name, "newName")?;
+        let symbol = renameable(context.resolve_symbol(&request.symbol)?)?;
+        let summary = format!("Rename {} to {new}", symbol.display);
+        if symbol.name == new {
+            return Ok(MutationCandidate::new(context.solution(), Vec::new(), summary));
+        }
+        let attempt = format!("rename {} to {new}", symbol.display);
+        let (index, mut objections) = (context.index(), Objections::default());
+        let mut configurations = Configurations::new(index);
+        let seeds = if request.rename_overloads { family::overloads(index, &symbol)? } else { vec![symbol] };
+        let renaming = Renaming::new(&mut configurations, seeds, &new, &mut objections)?;
+        check_is_written(&renaming, &mut objections)?;
+        conventions::check(index, &renaming, &request, &mut objections)?;
+        let mut rewrite = Rewrite::default();
+        edits::plan(&configurations, &renaming, &mut rewrite)?;
+        edits::plan_options(&configurations, &renaming, &request, &mut rewrite, &mut objections)?;
+        objections.raise(&attempt, request.allow_unverified)?;
+
+        if !fresh::is_proof_enough(&configurations, &renaming)? {
+            let reach = Reach::of(index, &renaming.survey.family);
+            let new_spellings = renaming.new_spellings();
+            configurations.cover(&reach.read(index, &new_spellings)?, &new_spellings, &mut objections.unverified)?;
+            let mut renamings = vec![renaming];
+            for (symbol, new) in derived::names(&Proof::new(index, &rewrite.finish())?, &renamings[0], &reach)? {
+                let renaming = Renaming::new(&mut configurations, vec![symbol], &new, &mut objections)?;
+                edits::plan(&configurations, &renaming, &mut rewrite)?;
+                renamings.push(renaming);
+            }
+            objections.raise(&attempt, request.allow_unverified)?;
+            verify::verify(&configurations, &renamings, &mut rewrite, &mut objections)?;
+            objections.raise(&attempt, request.allow_unverified)?;
+        }
+        objections.note_allowed(context);
+        Ok(MutationCandidate::new(context.solution(), rewrite.finish().changes, summary))
+    }
+}
+
+/// The symbol that a request to rename `symbol` is about.
+fn renameable(symbol: Symbol) -> Result<Symbol> {
+    let symbol = symbol.container().filter(|_| symbol.is_named_after_type()).unwrap_or(symbol);
+    if symbol.is_library() {
+        return Err(Error::invalid_request(format!(
+            "{} is declared in a library, not in this solution.",
+            symbol.display
+        )));
+    }
+    if matches!(symbol.name.as_str(), "" | "this" | "operator") && symbol.kind != SymbolKind::Local
+        || symbol.is(Subkind::Extension)
+    {
+        return Err(Error::invalid_request(format!("{} has no name to change.", symbol.display)));
+    }
+    Ok(symbol)
+}
+
+fn check_is_written(renaming: &Renaming, objections: &mut Objections) -> Result<()> {
+    let display = &renaming.survey.family[0].display;
+    let definitions: Vec<_> = renaming.survey.definitions().collect();
+    let Some(first) = definitions.first() else {
+        return Err(Error::invalid_request(format!("No source of this solution spells the declaration of {display}.")));
+    };
+    if definitions.iter().all(|place| place.document().kind == DocumentKind::Generated) {
+        objections.conflicts.add(first.clone(), "A generator declares this. Rename what it takes the name from.");
+    }
+    Ok(())
+}

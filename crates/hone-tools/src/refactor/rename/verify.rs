@@ -1,0 +1,193 @@
+//! Binds the old and the new names again in the renamed solution.
+
+use hone_plugin::index::{Index, Need, Roles, Subkind, Symbol, SymbolKind, Traits, Use};
+use hone_plugin::model::{Change, DocumentKind, Result};
+use hone_plugin::roslyn::LibrariesMayName;
+
+use super::{Renaming, conventions, derived};
+use crate::refactor::configurations::Configurations;
+use crate::refactor::names::{self, Names};
+use crate::refactor::objections::{Objections, Places};
+use crate::refactor::proof::{Checks, Keys, Proof, Rebinding};
+use crate::refactor::reach::Reach;
+use crate::refactor::rewrite::Rewrite;
+
+/// Proves `rewrite`, after qualifying any name that it would let another symbol capture.
+pub(super) fn verify(
+    configurations: &Configurations<'_>,
+    renamings: &[Renaming],
+    rewrite: &mut Rewrite,
+    objections: &mut Objections,
+) -> Result<()> {
+    let rebindings = prove(configurations, renamings, rewrite, objections)?;
+    if rebindings.is_empty() {
+        return Ok(());
+    }
+    let qualifiers: Option<Vec<_>> = rebindings.iter().map(qualifier).collect();
+    // A qualifier can be captured in turn, unless it starts at the root.
+    for root in ["", "global::"] {
+        let Some(qualifiers) = &qualifiers else { break };
+        let mut qualified = rewrite.clone();
+        for (Rebinding { place, .. }, (short, full)) in rebindings.iter().zip(qualifiers) {
+            let text = if root.is_empty() || full == "this." { short.clone() } else { format!("{root}{full}") };
+            qualified.insert(place, place.span.start, text);
+        }
+        let mut remaining = Objections { conflicts: Places::default(), unverified: objections.unverified.clone() };
+        if prove(configurations, renamings, &qualified, &mut remaining)?.is_empty() && remaining.conflicts.is_empty() {
+            (*rewrite, objections.conflicts) = (qualified, remaining.conflicts);
+            return Ok(());
+        }
+    }
+    rebindings.into_iter().for_each(|rebinding| objections.conflicts.add(rebinding.place, rebinding.reason));
+    Ok(())
+}
+
+/// What to write before a simple name so that it keeps its meaning: a short form and one from the root.
+fn qualifier(rebinding: &Rebinding) -> Option<(String, String)> {
+    let cannot = Roles::QUALIFIED | Roles::DECLARATION | Roles::ARGUMENT_NAME | Roles::THROUGH_ALIAS | Roles::UNBOUND;
+    let symbol = rebinding.was.iter().find(|symbol| !symbol.is_named_after_type())?;
+    if rebinding.roles.intersects(cannot) || symbol.documentation_id.is_none() {
+        return None;
+    }
+    let is_static =
+        symbol.is_type() || symbol.kind == SymbolKind::Namespace || symbol.has(Traits::STATIC | Traits::CONST);
+    if !is_static && !rebinding.roles.contains(Roles::DOCUMENTATION) {
+        return Some(("this.".to_owned(), "this.".to_owned()));
+    }
+    let Some(owner) = symbol.container() else { return Some(("global::".to_owned(), String::new())) };
+    let full = format!("{}.", owner.display);
+    let outside = owner.container().filter(|_| owner.is_type()).map_or(0, |outer| outer.display.len() + 1);
+    Some((full.get(outside..)?.to_owned(), full))
+}
+
+/// Gives the tokens that change their meaning, and raises every other objection.
+fn prove(
+    configurations: &Configurations<'_>,
+    renamings: &[Renaming],
+    rewrite: &Rewrite,
+    objections: &mut Objections,
+) -> Result<Vec<Rebinding>> {
+    let (rewritten, loaded) = (rewrite.finish(), configurations.loaded());
+    let family: Vec<_> = renamings.iter().flat_map(|renaming| renaming.survey.family.clone()).collect();
+    let new_names: Names = renamings.iter().flat_map(Renaming::new_spellings).collect();
+    let names: Names =
+        renamings.iter().flat_map(|renaming| &renaming.survey.spellings).chain(&new_names).cloned().collect();
+    let old_names = renamings.iter().map(|renaming| (renaming.new.clone(), renaming.old.clone())).collect();
+    let keys = Keys { old_names, ..Keys::default() };
+    let mut reach = Reach::of(loaded, &family);
+    for change in &rewritten.changes {
+        if let Change::Rename { new_path, .. } = change {
+            reach.admit(new_path.clone());
+        }
+    }
+    let regroups = regroups_types(configurations, &renamings[0], &reach)?;
+    let mut rebindings = Vec::new();
+    for before in configurations.all() {
+        let proof = Proof::new(before, &rewritten)?;
+        let read = |index| {
+            if regroups { Index::read(index, &reach.scope, &Need::everything()) } else { reach.read(index, &names) }
+        };
+        let (old_files, new_files) = (read(before)?, read(&proof.after)?);
+        let tokens = (!regroups).then_some(&names);
+        rebindings.extend(proof.rebindings(
+            [&old_files, &new_files],
+            tokens,
+            &keys,
+            &family,
+            &mut objections.conflicts,
+        ));
+
+        let (mut checks, mut renamed) = (Checks::default(), Vec::<Symbol>::new());
+        for file in &new_files {
+            let (project, document) = (file.project(), file.document());
+            let is_new = |span| new_names.contains(&*names::value_of(document.text.slice(span)));
+            for declaration in file.declarations_where(|fact| is_new(fact.name_span)) {
+                checks.add_file(project, &document.path, None);
+                if renamings.iter().any(|renaming| {
+                    renaming.survey.definitions().any(|place| place == proof.original(&declaration.location()))
+                }) {
+                    renamed.push(declaration.symbol);
+                }
+            }
+            // A keyword may start to parse as one, and a spelled-out name may repeat another.
+            let is_delicate = |found: &Use| {
+                found.roles.intersects(Roles::DECLARATION | Roles::INFERS_NAME)
+                    || names::is_contextual_keyword(found.text())
+            };
+            for found in file
+                .uses()
+                .filter(|found| is_new(found.span) && is_delicate(found) && family[0].kind != SymbolKind::Namespace)
+            {
+                let is_generated = document.kind == DocumentKind::Generated;
+                checks.add_file(
+                    project,
+                    &document.path,
+                    Some(if is_generated { document.text.span() } else { found.span }),
+                );
+            }
+        }
+        for &project in &reach.scope.projects {
+            for document in derived::changed_documents(&proof.after, before, project)? {
+                checks.add_file(project, &document.path, Some(document.text.span()));
+            }
+        }
+        if regroups || conventions::needs_full_compilation(loaded, &renamings[0]) {
+            checks.add_projects(&reach.scope.projects);
+        }
+        proof.check(checks, objections)?;
+        check_relatives(&proof, &keys, &family, &renamed, &mut objections.conflicts)?;
+    }
+    rebindings.retain(|rebinding| objections.unverified.locations().all(|place| *place != rebinding.place));
+    Ok(rebindings)
+}
+
+/// A member must not come to override or implement another, or to be called by syntax that looks for its new name.
+fn check_relatives(
+    proof: &Proof<'_>,
+    keys: &Keys,
+    family: &[Symbol],
+    renamed: &[Symbol],
+    conflicts: &mut Places,
+) -> Result<()> {
+    let is_member = |symbol: &&Symbol| {
+        matches!(symbol.kind, SymbolKind::Method | SymbolKind::Property | SymbolKind::Event)
+            && !symbol.is(Subkind::Constructor)
+    };
+    let mut relatives = Vec::new();
+    for member in renamed.iter().filter(is_member) {
+        if relatives.contains(member) {
+            continue;
+        }
+        let own = proof.after.family(member)?;
+        for relative in &own {
+            let [old, new] = proof.keys_of(keys, family, std::slice::from_ref(relative));
+            if !new.is_subset(&old) {
+                let place = proof.after.definitions(member)?.first().map(|place| proof.original(place));
+                conflicts
+                    .add(place, format!("This would be tied to {} by overriding or implementing.", relative.display));
+            }
+        }
+        relatives.extend(own);
+    }
+    let mut captured = Places::default();
+    conventions::implicit_uses(&proof.after, &relatives, "", &mut captured)?;
+    captured
+        .locations()
+        .for_each(|place| conflicts.add(proof.original(place), "The compiler would call the renamed member here."));
+    Ok(())
+}
+
+/// A namespace that merges with another, or parts from a library's, changes the meaning of names other than its own.
+fn regroups_types(configurations: &Configurations<'_>, renaming: &Renaming, reach: &Reach) -> Result<bool> {
+    let (index, namespace) = (configurations.loaded(), &renaming.survey.family[0]);
+    if namespace.kind != SymbolKind::Namespace {
+        return Ok(false);
+    }
+    let renamed = format!("{}{}", namespace.display.strip_suffix(&renaming.old).unwrap_or_default(), renaming.new);
+    let is_generated = renaming.survey.definitions().any(|place| place.document().is_intermediate);
+    let namesakes = reach.read(index, &renaming.new_spellings())?;
+    let mut namesakes = namesakes.iter().flat_map(|file| file.uses()).filter_map(|found| found.target());
+    Ok(is_generated
+        || namesakes.any(|symbol| symbol.display == renamed)
+        || index.ask(&LibrariesMayName { projects: &reach.scope.projects, names: &[&namespace.display, &renamed] })?)
+}
