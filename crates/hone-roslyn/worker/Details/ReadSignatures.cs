@@ -25,13 +25,16 @@ internal sealed record ReadSignatures(SymbolKey Symbol) : IRequest
             : new Signature(TextOf(each), null, null));
     }
 
-    private static string TextOf(ISymbol symbol) => symbol.ToDisplayString(Format) + symbol switch
+    private static string TextOf(ISymbol symbol) => ModifierOf(symbol as INamedTypeSymbol) + symbol.ToDisplayString(Format) + symbol switch
     {
         IPropertySymbol property => $" {{ {(property.GetMethod is null ? "" : "get; ")}{(property.SetMethod is { } setter ? setter.IsInitOnly ? "init; " : "set; " : "")}}}",
-        INamedTypeSymbol type when type.Interfaces.Prepend(type.BaseType).OfType<ISymbol>().ToList() is { Count: > 0 } parents =>
+        INamedTypeSymbol type when type.Interfaces.Prepend(type.BaseType is { SpecialType: SpecialType.None } ? type.BaseType : null).OfType<ISymbol>().ToList() is { Count: > 0 } parents =>
             $" : {string.Join(", ", parents.Select(parent => parent.ToDisplayString(SymbolDisplayFormat.MinimallyQualifiedFormat)))}",
         _ => "",
     };
+
+    private static string ModifierOf(INamedTypeSymbol? type) =>
+        type is not { TypeKind: TypeKind.Class } ? "" : type.IsStatic ? "static " : type.IsAbstract ? "abstract " : type.IsSealed ? "sealed " : "";
 
     private static Dictionary<string, XElement> Documentation(string? path, HashSet<string?> ids)
     {

@@ -6,6 +6,7 @@ mod outline;
 mod projects;
 
 use hone_plugin::Registry;
+pub(crate) use projects::ProjectFile;
 
 pub(crate) fn register(registry: &mut Registry) {
     registry

@@ -68,8 +68,12 @@ impl QueryTool for GetSymbolMembers {
         let declarations = index.first_declarations(&page.items)?;
         let members = page.map(|member| {
             let declaration = declarations.get(&member.id);
-            let symbol = member.to_ref(declaration.map(|declaration| declaration.location()));
-            Member { symbol, signature: declaration.map(signature_of) }
+            let owner = member.container().filter(|owner| *owner != symbol);
+            let from = owner.map(|owner| format!("{} | ", owner.name)).unwrap_or_default();
+            Member {
+                symbol: member.to_ref(declaration.map(|declaration| declaration.location())),
+                signature: declaration.map(|declaration| from + &signature_of(declaration)),
+            }
         });
         Ok(Response { symbol: index.symbol_ref(&symbol)?, members })
     }
