@@ -1,19 +1,23 @@
 //! Tells other Hone processes that this one has a workspace open, and learns the same of them. Advice only.
 //!
-//! Each instance holds a lock on `<id>.lock` for as long as it lives, and describes itself in `<id>.json`.
+//! For each workspace, an instance holds a lock on `<instance>_<workspace>.lock` for as long as it lives, and
+//! describes itself in a `.json` file of the same name.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use hone_model::reply::{Diagnostic, Severity};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::WorkspaceState;
+use super::{Address, WorkspaceState};
 
 const DIRECTORY: &str = ".vs/hone/instances";
+
+pub(super) static THIS_INSTANCE: LazyLock<Uuid> = LazyLock::new(Uuid::new_v4);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -40,16 +44,17 @@ impl Presence {
         self.announced.is_some()
     }
 
-    pub fn announce(&mut self, root: &Path, instance: Instance) {
+    pub fn announce(&mut self, address: &Address, instance: Instance) {
         // Cleaning the repository removes the files from under a live instance.
         if self.announced.as_ref() != Some(&instance) || self.held.as_ref().is_none_or(|(_, path)| !path.exists()) {
-            self.failure = self.write(root, &instance).err();
+            self.failure = self.write(address, &instance).err();
             self.announced = Some(instance);
         }
     }
 
-    fn write(&mut self, root: &Path, instance: &Instance) -> io::Result<()> {
-        let path = root.join(DIRECTORY).join(format!("{}.lock", instance.instance_id));
+    fn write(&mut self, address: &Address, instance: &Instance) -> io::Result<()> {
+        let root = &address.location.root;
+        let path = root.join(DIRECTORY).join(format!("{}_{}.lock", instance.instance_id, address.id));
         if self.held.is_none() || !path.exists() {
             hone_commit::control_directory(root).map_err(io::Error::other)?;
             fs::create_dir_all(root.join(DIRECTORY))?;
@@ -81,10 +86,9 @@ impl Presence {
             Err(error) if error.kind() == ErrorKind::NotFound || !warnings.is_empty() => Vec::new(),
             Err(error) => return (instances, vec![unavailable(&error)]),
         };
-        let own = self.announced.as_ref().map(|instance| instance.instance_id);
         for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "json")) {
-            let id = path.file_stem().and_then(|stem| stem.to_str()?.parse::<Uuid>().ok());
-            match id.filter(|&id| Some(id) != own).map_or(Ok(None), |_| read_if_live(path)) {
+            let id = path.file_stem().and_then(|stem| stem.to_str()?.split_once('_')?.0.parse::<Uuid>().ok());
+            match id.filter(|&id| id != *THIS_INSTANCE).map_or(Ok(None), |_| read_if_live(path)) {
                 Ok(instance) => instances.extend(instance),
                 Err(error) => {
                     let message = format!("Cannot read the status of a live instance, {}: {error}.", path.display());

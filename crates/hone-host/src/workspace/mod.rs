@@ -22,7 +22,7 @@ use hone_model::{Error, ErrorCode, Fingerprint, Result, Task};
 use hone_msbuild::{BuildProperties, Sdk};
 use hone_roslyn::Worker;
 pub(crate) use instances::Instance;
-use instances::Presence;
+use instances::{Presence, THIS_INSTANCE};
 use lease::Leases;
 pub(crate) use lease::{Access, Lease};
 pub(crate) use location::Location;
@@ -149,7 +149,7 @@ impl Workspace {
     pub fn announce_commit(&self, view: &View, commit_id: &str, phase: Phase) {
         let (commit_id, commit_phase) = (Some(commit_id.to_owned()), Some(phase.to_string()));
         let instance = Instance { commit_id, commit_phase, ..self.instance(view) };
-        self.presence.lock().announce(&self.address.location.root, instance);
+        self.presence.lock().announce(&self.address, instance);
     }
 
     pub fn other_instances(&self) -> (Vec<Instance>, Vec<Diagnostic>) {
@@ -183,14 +183,14 @@ impl Workspace {
         let mut presence = self.presence.lock();
         // A command that only reads leaves nothing in the repository.
         if self.lifetime == Lifetime::Server || view.transaction.is_some() || presence.is_announced() {
-            presence.announce(&self.address.location.root, self.instance(&view));
+            presence.announce(&self.address, self.instance(&view));
         }
         (outcome, view)
     }
 
     fn instance(&self, view: &View) -> Instance {
         Instance {
-            instance_id: self.address.id,
+            instance_id: *THIS_INSTANCE,
             loaded_path: self.address.location.path.display().to_string(),
             workspace_root: self.address.location.root.display().to_string(),
             workspace_state: view.state(),

@@ -2,11 +2,20 @@
 
 mod approval;
 mod cli;
+mod freshness;
+mod gate;
 mod malformed;
+mod model;
+mod policy;
 mod protocol;
 mod published;
+mod receipt;
+mod recovery;
 mod settings;
 mod setup;
+mod transaction;
+mod transaction_kit;
+mod workspace;
 
 use hone_testkit::Fixture;
 
