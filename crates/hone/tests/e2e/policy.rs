@@ -213,3 +213,24 @@ fn generated_looking_source_is_warned_about_or_denied() {
     let excepted = server.call("stage-edit", edit("Core/Kept/Client.cs", "Client", "Proxy"));
     assert!(excepted["ok"] == true && excepted["warnings"].is_null(), "{excepted}");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_workspace_behind_a_link_works_until_the_link_is_moved() {
+    let (fixture, other, links) = (two_projects(), two_projects(), Fixture::new(""));
+    std::os::unix::fs::symlink(fixture.root(), links.path("current")).unwrap();
+    let host = Embedded::new(|_| ());
+    host.ok("workspace-open", json!({ "path": links.path("current/All.slnx") }));
+    host.ok("transaction-start", json!({}));
+    host.ok("stage-edit", edit(links.path("current/Core/Order.cs").to_str().unwrap(), "1", "2"));
+    host.ok("transaction-commit", json!({}));
+    assert!(fixture.read(ORDER).contains("=> 2"));
+
+    host.ok("transaction-start", json!({}));
+    host.ok("stage-edit", edit(ORDER, "2", "3"));
+    other.write(ORDER, fixture.read(ORDER));
+    std::fs::remove_file(links.path("current")).unwrap();
+    std::os::unix::fs::symlink(other.root(), links.path("current")).unwrap();
+    assert_eq!(host.code("transaction-commit", json!({})), "WorkspaceAuthorityChanged");
+    assert!(other.read(ORDER).contains("=> 2"));
+}

@@ -22,6 +22,7 @@ fn opening_is_refused_with_the_cause() {
         (json!({ "path": path, "workspaceRoot": "." }), "WorkspaceRootInvalid"),
         (json!({ "path": path, "workspaceRoot": fixture.path("App") }), "WorkspaceRootInvalid"),
         (json!({ "path": path, "msBuildProperties": { "configuration": " " } }), "WorkspaceMsBuildPropertiesInvalid"),
+        (json!({ "path": path, "msBuildProperties": { "artifactsPath": "out" } }), "WorkspaceMsBuildPropertiesInvalid"),
         (json!({ "path": app, "workspaceRoot": fixture.path("App") }), "WorkspaceProjectOutsideRoot"),
     ] {
         server.fails("workspace-open", arguments, code);
@@ -93,8 +94,9 @@ fn servers_see_each_other_for_as_long_as_they_live() {
     assert_eq!(column(&instances, "transactionRevision"), json!([1]));
     writer.ok("transaction-commit", json!({}));
 
-    let id = instances[0]["instanceId"].as_str().unwrap();
-    fixture.write(&format!(".vs/hone/instances/{id}.json"), "{");
+    let [instance, workspace] =
+        [&instances[0]["instanceId"], &writer.snapshot["workspaceId"]].map(|id| id.as_str().unwrap());
+    fixture.write(&format!(".vs/hone/instances/{instance}_{workspace}.json"), "{");
     let status = reader.ok("workspace-status", json!({}));
     assert_eq!(column(&status["loadDiagnostics"], "id"), json!(["WorkspaceInstanceStatusUnreadable"]));
 
@@ -126,7 +128,10 @@ fn queries_share_a_workspace_and_a_crash_frees_it() {
     let host = Embedded::open(&fixture, |config| config.max_concurrent_queries = 2);
     let meeting = Arc::new(Barrier::new(2));
     let inside = meeting.clone();
-    host.during_next_read(move || drop((inside.wait(), inside.wait())));
+    host.during_next_read(move || {
+        inside.wait();
+        inside.wait();
+    });
     std::thread::scope(|scope| {
         scope.spawn(|| host.read());
         meeting.wait();
