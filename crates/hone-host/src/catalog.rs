@@ -2,19 +2,16 @@
 
 use hone_model::reply::{ReplyFormat, render};
 use hone_model::{Error, Result, Snapshot, WorkspaceSelector};
-use hone_plugin::{Handler, Plugin, Registry, Tool, input_schema_of, output_schema_of};
+use hone_plugin::{Handler, Tool, input_schema_of, output_schema_of};
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use std::sync::OnceLock;
 
 use crate::call::{Call, Common};
-use crate::tools::{self, HostTool};
+use crate::tools::HostTool;
 use crate::{Caller, Config, Host, OutputSchemaMode, PublishedTool, Reply, ToolSet, dispatch, envelope, wire};
 
-/// Clients put a prefix before a name, and some allow 64 characters in all.
-const NAME_CHARACTERS: usize = 46;
 const ADDED_ARGUMENTS: [&str; 3] = ["workspace", "expectedSnapshot", "offset"];
 
 /// What the host must know of a tool, beyond its types.
@@ -101,7 +98,7 @@ impl Entry {
         }
     }
 
-    fn of_plugin(tool: Tool) -> Self {
+    pub fn of_plugin(tool: Tool, is_foreign: bool) -> Self {
         let is_mutation = matches!(tool.handler, Handler::Mutation(_));
         let traits = Traits {
             takes_workspace: true,
@@ -120,7 +117,9 @@ impl Entry {
                 tool.output_schema,
             ),
             Handler::Mutation(propose) => (
-                Box::new(move |arguments, call| dispatch::mutate(call, &name, |context| propose(arguments, context))),
+                Box::new(move |arguments, call| {
+                    dispatch::mutate(call, &name, is_foreign, |context| propose(arguments, context))
+                }),
                 Some(Box::new(output_schema_of::<dispatch::Staged>) as Schema),
             ),
         };
@@ -135,6 +134,12 @@ impl Entry {
             common.extend(self.added_arguments().filter_map(|name| members.shift_remove_entry(name)));
         }
         (self.run)(arguments, &Call { host, caller, common: parse::<Common>(common.into())? })
+    }
+
+    /// Whether the mode and the tool set allow it.
+    pub fn is_allowed(&self, config: &Config) -> bool {
+        let Traits { is_mutation, is_core, .. } = self.traits;
+        (!is_mutation || config.mode.allows_mutation()) && (is_core || config.tool_set == ToolSet::All)
     }
 
     pub fn published(&self, config: &Config) -> PublishedTool {
@@ -196,51 +201,4 @@ pub(crate) fn subschema<T: JsonSchema>() -> Value {
 fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
     serde_json::from_value(arguments)
         .map_err(|error| Error::invalid_request(format!("The arguments are not valid: {error}.")))
-}
-
-#[derive(Clone, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct PluginStatus {
-    plugin_id: String,
-    version: String,
-    enabled: bool,
-}
-
-pub(crate) struct Catalog {
-    pub entries: Vec<Entry>,
-    pub plugins: Vec<PluginStatus>,
-}
-
-impl Catalog {
-    /// Fails if a plugin's tool has no usable name, or one that is taken in any mode.
-    pub fn new(config: &Config, plugins: &[Box<dyn Plugin>]) -> Result<Self> {
-        let mut catalog = Self { entries: tools::entries(config), plugins: Vec::new() };
-        for plugin in plugins {
-            let mut registry = Registry::default();
-            plugin.configure(&mut registry);
-            for tool in registry.into_tools() {
-                if let Some(problem) = catalog.objection_to(&tool.name) {
-                    let message = format!("Plugin {} cannot add the tool '{}': {problem}.", plugin.id(), tool.name);
-                    return Err(Error::invalid_request(message));
-                }
-                catalog.entries.push(Entry::of_plugin(tool));
-            }
-            let (plugin_id, version) = (plugin.id().into(), plugin.version().into());
-            catalog.plugins.push(PluginStatus { plugin_id, version, enabled: true });
-        }
-        catalog.entries.retain(|Entry { traits, .. }| {
-            (!traits.is_mutation || config.mode.allows_mutation())
-                && (traits.is_core || config.tool_set == ToolSet::All)
-        });
-        Ok(catalog)
-    }
-
-    fn objection_to(&self, name: &str) -> Option<String> {
-        let is_plain = |character: char| character.is_ascii_alphanumeric() || matches!(character, '-' | '_');
-        if name.is_empty() || name.len() > NAME_CHARACTERS || !name.chars().all(is_plain) {
-            return Some(format!("a name is 1 to {NAME_CHARACTERS} letters, digits, '-' or '_'"));
-        }
-        let is_taken = name.starts_with("transaction-") || self.entries.iter().any(|entry| entry.name == name);
-        is_taken.then(|| "the name is taken".into())
-    }
 }

@@ -18,6 +18,10 @@ pub struct Config {
     /// Root-relative wildcards for files that look generated but are kept by hand.
     pub generated_source_exceptions: Vec<String>,
     pub external_plugins_enabled: bool,
+    /// Where C# plugins lie. They load only if `external_plugins_enabled`.
+    pub plugin_directories: Vec<PathBuf>,
+    /// How long one call to a C# plugin may take.
+    pub plugin_time_limit: Duration,
     pub output_schema_mode: OutputSchemaMode,
     pub reply_format: ReplyFormat,
     pub tool_set: ToolSet,
@@ -48,6 +52,8 @@ impl Default for Config {
             generated_source_policy: GeneratedSourcePolicy::default(),
             generated_source_exceptions: Vec::new(),
             external_plugins_enabled: false,
+            plugin_directories: Vec::new(),
+            plugin_time_limit: Duration::from_secs(2 * 60),
             output_schema_mode: OutputSchemaMode::default(),
             reply_format: ReplyFormat::default(),
             tool_set: ToolSet::default(),

@@ -43,6 +43,7 @@ pub(crate) fn query(
 pub(crate) fn mutate(
     call: &Call,
     tool: &str,
+    is_foreign: bool,
     propose: impl FnOnce(&Context) -> Result<MutationCandidate>,
 ) -> Result<Reply> {
     let session = call.lease_for_transaction(Access::Exclusive)?;
@@ -52,6 +53,10 @@ pub(crate) fn mutate(
     transaction.check_capacity()?;
     let (MutationCandidate { base, changes, mut summary, code_action }, mut warnings) =
         invoke(call, &session, &view, propose)?;
+    if is_foreign {
+        // A third party's code may have written a file itself.
+        session.workspace.view(call.task())?.check_current()?;
+    }
     if base != view.solution.fingerprint() {
         let message = format!("{tool} proposed a change to another solution than the one that it was given.");
         return Err(Error::new(ErrorCode::InvalidMutationProposal, message));

@@ -13,9 +13,9 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::call::{Call, Common};
-use crate::catalog::Catalog;
 use crate::crash::{self, Crashes};
 use crate::idle::Idle;
+use crate::plugins::{Catalog, PluginStatus};
 use crate::policy::Policy;
 use crate::recovery::Recovery;
 use crate::transaction::{FileDiff, Receipts, TransactionSlot};
@@ -44,7 +44,7 @@ impl Host {
     pub fn new(config: Config, plugins: Vec<Box<dyn Plugin>>) -> Result<Self> {
         let policy = Policy::new(&config)?;
         let host = Self {
-            catalog: Catalog::new(&config, &plugins)?,
+            catalog: Catalog::new(&config, &plugins),
             recovery: Arc::new(Recovery::start(&config, &policy)?),
             config,
             policy,
@@ -70,18 +70,23 @@ impl Host {
         &self.config
     }
 
-    /// The tools that the mode and the tool set allow.
+    /// The tools that the mode and the tool set allow. The first time, this may wait for C# plugins to compile.
     pub fn tools(&self) -> Vec<PublishedTool> {
-        self.catalog.entries.iter().map(|entry| entry.published(&self.config)).collect()
+        self.catalog.entries().map(|entry| entry.published(&self.config)).collect()
+    }
+
+    /// Every plugin, enabled or not.
+    pub fn plugins(&self) -> Vec<PluginStatus> {
+        self.catalog.plugins()
     }
 
     pub fn tool(&self, name: &str) -> Option<PublishedTool> {
-        self.catalog.entries.iter().find(|entry| entry.name == name).map(|entry| entry.published(&self.config))
+        self.catalog.entry(name).map(|entry| entry.published(&self.config))
     }
 
     /// `None` if no such tool is published. A panic in the tool becomes a reply too.
     pub fn call(&self, name: &str, arguments: Value, caller: &Caller) -> Option<Reply> {
-        let entry = self.catalog.entries.iter().find(|entry| entry.name == name)?;
+        let entry = self.catalog.entry(name)?;
         let (_busy, start) = (self.idle.interrupt(), Instant::now());
         Some(match crash::catch(|| entry.call(self, arguments, caller)) {
             Ok(reply) => reply,
@@ -158,6 +163,7 @@ impl Host {
     /// Cancels loads, saves the index and stops the workers. Dropping the host does the same.
     pub fn shut_down(&self) {
         self.idle.stop();
+        self.catalog.stop_workers();
         let slots = self.workspaces.slots();
         slots.iter().for_each(|slot| self.workspaces.remove(slot));
         for slot in slots {

@@ -13,6 +13,7 @@ mod guide;
 mod host;
 mod idle;
 mod platform;
+mod plugins;
 mod policy;
 mod recovery;
 mod tools;
@@ -26,6 +27,7 @@ pub use config::{
     OutputSchemaMode, ToolSet,
 };
 pub use host::Host;
+pub use plugins::PluginStatus;
 pub use transaction::{FileDiff, Hunk, LineCounts};
 
 /// The largest file that a workspace reads or a transaction writes.

@@ -25,6 +25,11 @@ impl Index<'_> {
         }
     }
 
+    /// Notes projects that the answer draws on without asking the index.
+    pub fn note_read(&self, projects: impl IntoIterator<Item = ProjectId>) {
+        self.caveats.lock().projects.extend(projects);
+    }
+
     /// Notes places that the answer could not account for, if there are any.
     pub fn note_places(&self, what: &str, places: &[Location]) {
         let named: Vec<_> = places.iter().take(PLACES_NAMED).map(Location::to_string).collect();

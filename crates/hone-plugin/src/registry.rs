@@ -13,6 +13,10 @@ pub trait Plugin: Send + Sync {
     /// Names the plugin in status reports and errors.
     fn id(&self) -> &str;
 
+    fn display_name(&self) -> &str {
+        self.id()
+    }
+
     fn version(&self) -> &str {
         "0.0.0"
     }

@@ -13,9 +13,10 @@ use std::time::{Duration, Instant};
 use hone_model::{Error, ErrorCode, Fingerprint, Result, Solution, Task};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 use crate::build::unavailable;
-use crate::{Callback, pull};
+use crate::{Callback, platform, pull};
 
 const CANCELLATION_POLL: Duration = Duration::from_millis(20);
 const KEPT_LOG_LINES: usize = 12;
@@ -59,6 +60,8 @@ pub(crate) struct Connection {
     child: Mutex<Child>,
     input: Mutex<ChildStdin>,
     state: Mutex<State>,
+    /// Removed once the process is dead.
+    _scratch: Option<TempDir>,
 }
 
 struct State {
@@ -72,8 +75,16 @@ struct State {
 }
 
 impl Connection {
-    pub(crate) fn start(mut command: Command) -> io::Result<Arc<Self>> {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    pub(crate) fn start(mut command: Command, is_confined: bool) -> io::Result<Arc<Self>> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let scratch = is_confined.then(platform::private_directory).transpose()?;
+        let mut child = match scratch.as_ref().map(TempDir::path) {
+            Some(scratch) => {
+                command.current_dir(scratch).envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch)));
+                platform::confined(scratch, || command.spawn())?
+            }
+            None => command.spawn()?,
+        };
         let (Some(input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             return Err(io::ErrorKind::BrokenPipe.into());
@@ -86,8 +97,12 @@ impl Connection {
             has_answered: false,
             ending: None,
         };
-        let connection =
-            Arc::new(Self { child: Mutex::new(child), input: Mutex::new(input), state: Mutex::new(state) });
+        let connection = Arc::new(Self {
+            child: Mutex::new(child),
+            input: Mutex::new(input),
+            state: Mutex::new(state),
+            _scratch: scratch,
+        });
         let log = Arc::new(Mutex::new(VecDeque::new()));
         let logger = thread::spawn({
             let log = log.clone();

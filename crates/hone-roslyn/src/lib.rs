@@ -6,9 +6,11 @@
 mod build;
 mod connection;
 mod generators;
+mod platform;
 mod pull;
 pub mod requests;
 mod worker;
 
 pub use build::{WorkerBuild, compile_strictly};
+pub use platform::can_confine;
 pub use worker::{Callback, Request, Worker};

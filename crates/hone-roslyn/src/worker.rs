@@ -42,6 +42,7 @@ pub type Callback<'a> = &'a dyn Fn(&str, &[u8]) -> Result<Vec<u8>>;
 pub struct Worker {
     build: WorkerBuild,
     idle_limit: Duration,
+    is_confined: bool,
     connection: Arc<Mutex<Option<Arc<Connection>>>>,
 }
 
@@ -50,12 +51,19 @@ impl Worker {
         Self {
             build: WorkerBuild::new(sdk, cache_directory.as_ref()),
             idle_limit: IDLE_LIMIT,
+            is_confined: false,
             connection: Arc::default(),
         }
     }
 
     pub fn with_idle_limit(self, idle_limit: Duration) -> Self {
         Self { idle_limit, ..self }
+    }
+
+    /// For a worker that runs a plugin. It gets a scratch directory and, if the system [can](crate::can_confine) see
+    /// to that, writes nowhere else.
+    pub fn confined(self) -> Self {
+        Self { is_confined: true, ..self }
     }
 
     pub fn build(&self) -> &WorkerBuild {
@@ -119,7 +127,7 @@ impl Worker {
         self.build.ensure(task)?;
         let mut command = self.build.sdk().command();
         command.arg("exec").arg(self.build.assembly()).envs(RUNTIME_SETTINGS);
-        let connection = Connection::start(command)
+        let connection = Connection::start(command, self.is_confined)
             .map_err(|error| unavailable(format!("Cannot start {}: {error}", self.build.sdk().dotnet.display())))?;
         let (slot, watched, limit) = (Arc::downgrade(&self.connection), Arc::downgrade(&connection), self.idle_limit);
         thread::spawn(move || release_when_idle(&slot, &watched, limit));

@@ -22,6 +22,7 @@ const MODES: &[(&str, OperationalMode)] = &[
 
 const ROOTS_VARIABLE: &str = "HONE_ALLOWED_WORKSPACE_ROOTS";
 const EXCEPTIONS_VARIABLE: &str = "HONE_GENERATED_SOURCE_EXCEPTIONS";
+const PLUGINS_VARIABLE: &str = "HONE_PLUGIN_DIRECTORY";
 
 /// A later use of any other flag overrides an earlier one.
 const AT_MOST_ONCE: [&str; 3] = ["--operational-mode", "--commit-validation", "--enable-plugins"];
@@ -65,6 +66,15 @@ pub struct Settings {
     /// Load plugins, which run with your rights
     #[arg(long, global = true, hide_short_help = true)]
     enable_plugins: bool,
+
+    /// A C# plugin, or a directory of them; repeatable, and added to the variable's [env: HONE_PLUGIN_DIRECTORY]
+    #[arg(long, global = true, hide_short_help = true, value_name = "DIRECTORY", value_parser = absolute)]
+    plugin_directory: Vec<PathBuf>,
+
+    /// How long a call to a C# plugin may take, up to a day
+    #[arg(long, global = true, hide_short_help = true, env = "HONE_PLUGIN_TIME_LIMIT")]
+    #[arg(value_name = "[D.]HH:MM:SS", value_parser = up_to_a_day)]
+    plugin_time_limit: Option<Duration>,
 
     /// The shape of JSON replies
     #[arg(long, global = true, hide_short_help = true, env = "HONE_REPLY_FORMAT", value_name = "FORMAT")]
@@ -128,6 +138,8 @@ impl Settings {
             generated_source_policy: self.generated_source_policy.unwrap_or_default(),
             generated_source_exceptions: exceptions.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
             external_plugins_enabled: self.enable_plugins,
+            plugin_directories: self.plugin_directories(),
+            plugin_time_limit: self.plugin_time_limit.unwrap_or(default.plugin_time_limit),
             output_schema_mode: self.tool_output_schema_mode.unwrap_or_default(),
             reply_format: self.reply_format.unwrap_or_default(),
             tool_set: self.tools.unwrap_or_default(),
@@ -142,6 +154,12 @@ impl Settings {
                 .unwrap_or(default.code_action_reference_lifetime),
             ..default
         }
+    }
+
+    /// An empty entry in the variable names nothing, rather than the working directory.
+    fn plugin_directories(&self) -> Vec<PathBuf> {
+        let inherited = list(&[], PLUGINS_VARIABLE).into_iter().filter_map(|directory| path::absolute(directory).ok());
+        self.plugin_directory.iter().cloned().chain(inherited).collect()
     }
 
     /// For a command that only reads. With no mode chosen, a gate that is set for other commands is no mistake.
@@ -161,6 +179,7 @@ impl Settings {
             let values = match (id, matches.try_get_many::<PathBuf>(id)) {
                 ("allowed_workspace_root", _) => list(&self.allowed_workspace_root, ROOTS_VARIABLE),
                 ("generated_source_exception", _) => list(&self.generated_source_exception, EXCEPTIONS_VARIABLE),
+                ("plugin_directory", _) => self.plugin_directories(),
                 _ if !setting.get_action().takes_values() => {
                     flags.extend(matches.get_flag(id).then_some(flag));
                     continue;
@@ -189,7 +208,7 @@ pub fn checked_arguments(command: &Command) -> Result<Vec<OsString>, String> {
         flags.push(flag);
     }
     let declared = command.get_arguments().filter_map(|argument| argument.get_env()?.to_str());
-    let known: Vec<_> = declared.chain([ROOTS_VARIABLE, EXCEPTIONS_VARIABLE]).collect();
+    let known: Vec<_> = declared.chain([ROOTS_VARIABLE, EXCEPTIONS_VARIABLE, PLUGINS_VARIABLE]).collect();
     for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
         let is_meant = |known: &&&str| strsim::osa_distance(known, &name.to_ascii_uppercase()) <= 2;
         if name.to_ascii_uppercase().starts_with("HONE_")

@@ -12,10 +12,12 @@ use uuid::Uuid;
 
 use super::{Detail, HostTool};
 use crate::call::Call;
-use crate::catalog::{PluginStatus, Traits};
+use crate::catalog::Traits;
 use crate::crash::Crash;
 use crate::envelope::Success;
-use crate::{CommitValidation, ExternalDocumentPolicy, GeneratedSourcePolicy, OperationalMode, OutputSchemaMode};
+use crate::{
+    CommitValidation, ExternalDocumentPolicy, GeneratedSourcePolicy, OperationalMode, OutputSchemaMode, PluginStatus,
+};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ServerStatus {
@@ -158,9 +160,9 @@ impl HostTool for ServerStatus {
             roslyn_version: roslyn.clone().ok(),
             ms_build: Component::of(sdk.map(|sdk| sdk.version)),
             code_actions: Component::of(roslyn),
-            tool_count: host.catalog.entries.len(),
+            tool_count: host.catalog.entries().count(),
             startup_warnings: is_full.then(Vec::new),
-            plugins: is_full.then(|| host.catalog.plugins.clone()),
+            plugins: is_full.then(|| host.plugins()),
             recovery: records.map(|records| records.into_iter().map(Recovery::from).collect()),
             configuration: is_full.then(|| Configuration::of(call)),
         };

@@ -2,6 +2,7 @@
 
 mod details;
 mod facts;
+mod plugins;
 mod projects;
 mod refactoring;
 mod symbols;
@@ -9,6 +10,7 @@ mod workspaces;
 
 pub use details::*;
 pub use facts::*;
+pub use plugins::*;
 pub use projects::*;
 pub use refactoring::*;
 pub use symbols::*;

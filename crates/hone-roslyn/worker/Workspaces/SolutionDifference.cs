@@ -12,6 +12,10 @@ internal sealed record SolutionDifference(List<FileDifference> Files, List<strin
         var difference = new SolutionDifference([], []);
         var changes = after.GetChanges(before);
         difference.Other.AddRange(changes.GetAddedProjects().Concat(changes.GetRemovedProjects()).Select(project => $"adds or removes the project {project.Name}"));
+        if (!after.AnalyzerReferences.SequenceEqual(before.AnalyzerReferences))
+        {
+            difference.Other.Add("changes the analyzers of the solution");
+        }
         foreach (var change in changes.GetProjectChanges())
         {
             var (old, @new) = (change.OldProject, change.NewProject);

@@ -9,8 +9,16 @@ internal static class Solutions
     public static readonly Lazy<Assembly[]> FeatureAssemblies = new(() =>
         [.. new[] { "Workspaces", "CSharp.Workspaces", "Features", "CSharp.Features" }.Select(name => Assembly.Load($"Microsoft.CodeAnalysis.{name}"))]);
 
-    private static readonly Lazy<AdhocWorkspace> Workspace = new(() => new(MefHostServices.Create(FeatureAssemblies.Value)));
+    private static readonly Lazy<InertWorkspace> Workspace = new(() => new(MefHostServices.Create(FeatureAssemblies.Value)));
     private static readonly Recent<Version> Versions = new(2);
+
+    /// <summary>Gives Roslyn's services and stays empty: changes go through the host.</summary>
+    private sealed class InertWorkspace(MefHostServices services) : Workspace(services, "Custom")
+    {
+        public override bool CanApplyChange(ApplyChangesKind feature) => true;
+
+        public override bool TryApplyChanges(Solution newSolution) => false;
+    }
 
     private sealed record Version(Solution Solution, ProjectEntry[] Projects, ProjectInputs[] Inputs);
 
@@ -23,8 +31,12 @@ internal static class Solutions
         {
             solution = WithFiles(solution, snapshot.ProjectId(project), latest?.Inputs[project].Files ?? [], inputs[project].Files);
         }
-        return new(solution, snapshot.Projects, inputs);
+        // An empty analyzer reference is a mark that survives every edit and costs no compilation.
+        return new(solution.WithAnalyzerReferences([new AnalyzerImageReference([])]), snapshot.Projects, inputs);
     })).Solution;
+
+    /// <summary>Whether a solution was made from a snapshot's own, rather than from another snapshot's or from nothing.</summary>
+    public static bool IsDerivedFrom(this Solution solution, Solution origin) => solution.AnalyzerReferences.Contains(origin.AnalyzerReferences[0]);
 
     public static ProjectId ProjectId(this Snapshot snapshot, int project) => Microsoft.CodeAnalysis.ProjectId.CreateFromSerialized(snapshot.Projects[project].Guid);
 

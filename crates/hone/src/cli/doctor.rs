@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use hone_commit::{Obstacle, RecoveryRecord, RecoveryState, Store};
-use hone_host::Config;
+use hone_host::{Config, PluginStatus};
 use hone_model::reply::ReplyFormat;
 use hone_model::{Error, ErrorCode};
 use hone_msbuild::Sdk;
@@ -46,7 +46,9 @@ pub fn examine(doctor: &Doctor, config: Config, plugins: Vec<Box<dyn Plugin>>, a
         report.add("recovery", Health::Problem, message);
     }
     if !report.has_problem() {
-        report.check_solution(Session::start(Config { reply_format: ReplyFormat::Full, ..config }, plugins, arguments));
+        let session = Session::start(Config { reply_format: ReplyFormat::Full, ..config }, plugins, arguments);
+        session.iter().flat_map(|session| session.host().plugins()).for_each(|plugin| report.check_plugin(&plugin));
+        report.check_solution(session);
     }
     if arguments.json {
         terminal::json(&json!({ "ok": !report.has_problem(), "data": { "findings": report.0 } }))?;
@@ -103,6 +105,15 @@ impl Report {
             }
         }
         Ok(())
+    }
+
+    fn check_plugin(&mut self, plugin: &PluginStatus) {
+        let (health, heading) = match plugin.enabled {
+            true => (Health::Ok, format!("{} {}", plugin.plugin_id, plugin.version)),
+            false => (Health::Problem, format!("{} is disabled", plugin.plugin_id)),
+        };
+        let reasons: String = plugin.diagnostics.iter().map(|reason| format!("\n{}", reason.message)).collect();
+        self.add("plugin", health, heading + &reasons);
     }
 
     fn check_solution(&mut self, session: Outcome<Session>) {

@@ -97,7 +97,11 @@ impl ServerHandler for Handler {
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
         self.open_workspace();
-        Ok(ListToolsResult::with_all_items(self.engine.host.tools().iter().map(describe).collect()))
+        // C# plugins may have to be compiled first.
+        let engine = self.engine.clone();
+        let tools = tokio::task::spawn_blocking(move || engine.host.tools()).await;
+        let tools = tools.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        Ok(ListToolsResult::with_all_items(tools.iter().map(describe).collect()))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
