@@ -22,12 +22,15 @@
 
 mod cli;
 mod engine;
+mod harness;
 mod mcp;
 mod settings;
 
 use std::process::ExitCode;
 
 use hone_plugin::Plugin;
+
+pub use self::harness::Harness;
 
 /// Runs the command that this process was started with. `plugins` add their tools to the bundled ones.
 pub fn run(plugins: Vec<Box<dyn Plugin>>) -> ExitCode {

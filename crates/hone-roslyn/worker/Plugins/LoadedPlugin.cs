@@ -10,9 +10,9 @@ internal sealed class LoadedPlugin : AssemblyLoadContext, IPluginConfiguration
     private static LoadedPlugin? loaded;
     private readonly Dictionary<string, byte[]> libraries;
 
-    private sealed record Assemblies(byte[] Entry, Dictionary<string, byte[]> Libraries);
+    private sealed record Images(byte[] Entry, Dictionary<string, byte[]> Libraries);
 
-    private LoadedPlugin(Assemblies assemblies, int apiVersion)
+    private LoadedPlugin(Images assemblies, int apiVersion)
     {
         libraries = new(assemblies.Libraries, StringComparer.OrdinalIgnoreCase);
         // This fires only for what the worker lacks, so the runtime, Roslyn and the API are always its own.
@@ -35,7 +35,7 @@ internal sealed class LoadedPlugin : AssemblyLoadContext, IPluginConfiguration
 
     /// <summary>The host sends a plugin one call at a time.</summary>
     public static async Task<LoadedPlugin> Get(Call call, int apiVersion) =>
-        loaded ??= new(await Host.Ask<Assemblies>("Assemblies", 0, within: call.Id), apiVersion);
+        loaded ??= new(await Host.Ask<Images>("Assemblies", 0, within: call.Id), apiVersion);
 
     public IToolBuilder AddQueryTool<THandler>() where THandler : IQueryToolHandler, new() => Add(new(new THandler(), typeof(IQueryToolHandler<,>)));
 

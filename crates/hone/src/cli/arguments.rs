@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 
+use super::plugin::PluginCommand;
 use super::setup::Setup;
 use crate::settings::{Settings, absolute};
 
@@ -63,6 +64,10 @@ pub enum Command {
 
     /// Register the server with an MCP client
     Setup(Setup),
+
+    /// Start a plugin of your own
+    #[command(subcommand)]
+    Plugin(PluginCommand),
 
     /// Print a shell's completion script
     Completions { shell: Shell },

@@ -6,6 +6,7 @@ mod doctor;
 mod exit;
 mod mermaid;
 mod paths;
+mod plugin;
 mod print;
 mod queries;
 mod session;
@@ -24,6 +25,7 @@ use hone_plugin::Plugin;
 
 use self::arguments::{Arguments, Command};
 use self::exit::{Exit, Outcome};
+use self::plugin::PluginCommand;
 use self::session::Session;
 use crate::engine::Engine;
 use crate::{mcp, settings};
@@ -80,6 +82,7 @@ fn dispatch(arguments: &Arguments, matches: &ArgMatches, plugins: Vec<Box<dyn Pl
             setup.run(settings.as_flags(matches).into_iter().chain(workspace).collect(), &config)?;
             Ok(Exit::Done)
         }
+        Command::Plugin(PluginCommand::New(new)) => new.run(*json),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "hone", &mut script);
