@@ -143,7 +143,10 @@ impl Fixture {
 
     /// Runs `dotnet` in the root and returns its output, as an error if it failed.
     pub fn dotnet(&self, arguments: &[&str]) -> Result<String, String> {
-        let output = sdk().command().args(arguments).current_dir(&self.root).stdin(Stdio::null()).output();
+        // These builds are too short to gain from compiling hot code again.
+        let runtime = [("DOTNET_TC_CallCounting", "0"), ("DOTNET_EnableWriteXorExecute", "0")];
+        let mut command = sdk().command();
+        let output = command.args(arguments).envs(runtime).current_dir(&self.root).stdin(Stdio::null()).output();
         let output = output.expect("dotnet starts");
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         if output.status.success() { Ok(text) } else { Err(text) }
