@@ -4,6 +4,7 @@ use std::process;
 use std::sync::Arc;
 
 use hone_host::{Answer, Approver, Caller, Host, Prompt, Reply};
+use hone_model::Task;
 use parking_lot::{Condvar, Mutex};
 use serde_json::Value;
 
@@ -33,9 +34,10 @@ impl Engine {
         if tool != "transaction-commit" {
             return self.host.call(tool, arguments, caller);
         }
-        let approver = caller.approver.map(|approver| Interruptible { approver, commits: &self.commits });
+        let approver =
+            caller.approver.map(|approver| Interruptible { approver, commits: &self.commits, task: &caller.task });
         let caller = Caller { task: caller.task.clone(), approver: approver.as_ref().map(|it| it as &dyn Approver) };
-        self.commits.begin();
+        self.commits.begin(&caller.task);
         let reply = self.host.call(tool, arguments, &caller);
         self.commits.end();
         reply
@@ -57,13 +59,18 @@ struct Commits {
 #[derive(Default)]
 struct CommitState {
     running: usize,
+    tasks: Vec<Task>,
     is_exiting: bool,
 }
 
 impl Commits {
-    fn begin(&self) {
+    fn begin(&self, task: &Task) {
         let mut state = self.state.lock();
         self.changed.wait_while(&mut state, |state| state.is_exiting);
+        if state.running == 0 {
+            state.tasks.clear();
+        }
+        state.tasks.push(task.clone());
         state.running += 1;
     }
 
@@ -75,6 +82,8 @@ impl Commits {
     fn finish(&self) {
         let mut state = self.state.lock();
         state.is_exiting = true;
+        // A commit that is still checking gives up. One that has begun to write ignores this.
+        state.tasks.iter().for_each(Task::cancel);
         self.changed.wait_while(&mut state, |state| state.running > 0);
     }
 }
@@ -83,13 +92,14 @@ impl Commits {
 struct Interruptible<'a> {
     approver: &'a dyn Approver,
     commits: &'a Commits,
+    task: &'a Task,
 }
 
 impl Approver for Interruptible<'_> {
     fn ask(&self, prompt: &Prompt) -> Answer {
         self.commits.end();
         let answer = self.approver.ask(prompt);
-        self.commits.begin();
+        self.commits.begin(self.task);
         answer
     }
 }

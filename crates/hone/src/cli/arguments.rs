@@ -9,9 +9,13 @@ use super::plugin::PluginCommand;
 use super::setup::Setup;
 use crate::settings::{Settings, absolute};
 
+const SYMBOL_HELP: &str = "Total, Order.Total, 'Shop.Order.Add(int)', P:Shop.Order.Total or src/Order.cs:12:17";
+
 const AFTER_HELP: &str = "\
-A SYMBOL is a name (Total, Order.Total, 'Shop.Order.Add(int)', P:Shop.Order.Total) or a LOCATION.
-A LOCATION is src/Order.cs:12:17 or src/Order.cs:12:9-14:30. `hone --help` lists every setting.
+Examples:
+  hone refs Order.Total
+  hone rename Order.Total Subtotal --commit
+  hone setup claude --operational-mode transactional
 
 Exit codes: 0 done, 1 nothing found or errors found, 2 bad request, 3 change refused,
 4 solution or SDK unusable, 5 fault in Hone.";
@@ -77,6 +81,7 @@ pub enum Command {
 pub enum Query {
     /// Find types and members by name, prefix or camel humps
     Search {
+        /// Order, Ord, or OL for OrderLine
         query: String,
         /// Only this kind, such as class, interface or method; repeatable
         #[arg(long)]
@@ -86,10 +91,14 @@ pub enum Query {
     },
 
     /// Show where a symbol is declared
-    Def { symbol: String },
+    Def {
+        #[arg(help = SYMBOL_HELP)]
+        symbol: String,
+    },
 
     /// List the uses of a symbol
     Refs {
+        #[arg(help = SYMBOL_HELP)]
         symbol: String,
         #[command(flatten)]
         listing: Listing,
@@ -97,6 +106,7 @@ pub enum Query {
 
     /// List the callers of a symbol
     Callers {
+        #[arg(help = SYMBOL_HELP)]
         symbol: String,
         #[command(flatten)]
         listing: Listing,
@@ -104,16 +114,23 @@ pub enum Query {
 
     /// List the implementations of an interface or one of its members
     Impls {
+        #[arg(help = SYMBOL_HELP)]
         symbol: String,
         #[command(flatten)]
         listing: Listing,
     },
 
     /// Show what a file declares
-    Outline { file: String },
+    Outline {
+        /// A source file of the solution
+        file: String,
+    },
 
     /// Print a symbol's declaration
-    Source { symbol: String },
+    Source {
+        #[arg(help = SYMBOL_HELP)]
+        symbol: String,
+    },
 
     /// List compiler and analyzer diagnostics
     Diagnostics {
@@ -141,7 +158,10 @@ pub struct Listing {
 
 #[derive(Args)]
 pub struct Rename {
+    #[arg(help = SYMBOL_HELP)]
     pub symbol: String,
+
+    /// A C# identifier
     pub new_name: String,
 
     /// Write the change
@@ -171,7 +191,7 @@ pub struct Rename {
 
 #[derive(Args)]
 pub struct Actions {
-    /// A file, or a location in one
+    /// src/Order.cs, src/Order.cs:12:17 or src/Order.cs:12:9-14:30
     pub location: String,
 
     /// Stage the action with this title, or with this part of a title, and print the diff
@@ -185,6 +205,7 @@ pub struct Actions {
 
 #[derive(Args)]
 pub struct Call {
+    /// Such as find-references
     pub tool: Option<String>,
 
     /// The arguments as a JSON object, or - to read them from standard input

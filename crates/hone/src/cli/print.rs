@@ -149,13 +149,13 @@ impl Printer<'_> {
         if let Some(lines) = self.diagnostic(members) {
             return lines;
         }
-        let (mut head, mut below, mut has_subject) = (Vec::new(), Vec::new(), false);
+        let (mut place, mut head, mut below, mut has_subject) = (None, Vec::new(), Vec::new(), false);
         for (name, member) in members {
             match (self.inline(member), member) {
-                (Some(place), _) if name == "location" => head.insert(0, format!("{CYAN}{place}{CYAN:#}:")),
+                (Some(location), _) if name == "location" => place = Some(format!("{CYAN}{location}{CYAN:#}:")),
                 (Some(subject), Value::String(_)) if !has_subject => {
                     has_subject = true;
-                    head.push(subject);
+                    head.insert(0, subject);
                 }
                 (_, Value::Bool(false)) => {}
                 (_, Value::Bool(true)) => head.push(paint(FAINT, name)),
@@ -163,6 +163,7 @@ impl Printer<'_> {
                 (None, _) => below.push((name, member)),
             }
         }
+        head.splice(..0, place);
         let below = match below[..] {
             [(_, only)] => self.value(only),
             _ => below.into_iter().flat_map(|(name, member)| self.member(name, member)).collect(),
@@ -175,7 +176,7 @@ impl Printer<'_> {
         for (path, rows) in list["files"].as_object().into_iter().flatten() {
             let path = self.paths.shown(path);
             lines.extend(elements(rows).map(|row| {
-                let (place, rest) = text(row).split_once(' ').unwrap_or((text(row), ""));
+                let (place, rest) = text(row).split_once([' ', '|']).unwrap_or((text(row), ""));
                 // Rows with a severity are diagnostics.
                 let style = Some(severity_style(rest)).filter(|style| *style != FAINT && rest.contains(" | "));
                 let (marked, rest) = rest.split_at(style.and(rest.find(':')).unwrap_or(0));

@@ -55,6 +55,25 @@ fn rows_give_places_that_editors_can_follow_from_here() {
 }
 
 #[test]
+fn each_command_reaches_its_tool() {
+    let (hone, fixture) = (Hone::default(), shop());
+    for (command, expected) in [
+        ("index", "Indexed 8 files in 3 projects."),
+        ("search Disc --kind interface", "src/Shop.Pricing/IDiscount.cs:5:18: "),
+        ("def Checkout.Settle", "src/Shop.Pricing/Checkout.cs:9:20: public Receipt Settle(Order order)"),
+        ("callers Checkout.Settle --scope Shop.App", "src/Shop.App/Program.cs:9:24: "),
+        ("impls IDiscount", "src/Shop.Pricing/Voucher.cs:5:21: "),
+        ("outline src/Shop.Domain/Order.cs", "public void Add(Product product, int quantity)"),
+        ("source Checkout.Settle", "src/Shop.Pricing/Checkout.cs:10:     {\n"),
+        (r#"call get-type-hierarchy {"symbol":"IDiscount"} --mermaid"#, "  n1 --> n0\n"),
+    ] {
+        let printed = hone.run(fixture.root(), &command.split(' ').collect::<Vec<_>>()).success();
+        assert!(printed.contains(expected), "{command}: {printed}");
+    }
+    assert_eq!(hone.run(fixture.root(), &["search", "zzz"]).code, Some(1));
+}
+
+#[test]
 fn a_long_answer_is_whole_and_source_text_cannot_drive_the_terminal() {
     let (hone, fixture) = (Hone::default(), one_class());
     let uses: String = (0..1000).map(|index| format!("A? field{index}; // \u{1b}[2J\u{9b}\n")).collect();
@@ -108,4 +127,17 @@ fn completions_cover_the_commands() {
         let script = Outcome::of(Hone::default().command().args(["completions", shell])).success();
         assert!(script.contains("rename") && script.contains("operational-mode"), "{shell}");
     }
+}
+
+#[test]
+fn doctor_retires_a_record_that_cannot_be_recovered_only_when_told() {
+    let (hone, fixture) = (Hone::default(), one_class());
+    hone.run(fixture.root(), &["call", "workspace-list"]).success();
+    std::fs::write(hone.state_directory().join("recovery/torn.applying"), "torn").unwrap();
+    let blocked = hone.run(fixture.root(), &["refs", "A"]);
+    assert!(blocked.code == Some(4) && blocked.stderr.contains("hone doctor"), "{blocked:?}");
+    let report = hone.run(fixture.root(), &["doctor", "--recover"]);
+    assert!(report.code == Some(4) && report.stdout.contains("hone doctor --keep-current torn"), "{report:?}");
+    hone.run(fixture.root(), &["doctor", "--keep-current", "torn"]).success();
+    assert!(hone.state_directory().join("saved/torn/torn.applying").exists());
 }

@@ -3,6 +3,7 @@
 mod approval;
 mod cli;
 mod freshness;
+mod full_format;
 mod gate;
 mod malformed;
 mod model;
