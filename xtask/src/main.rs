@@ -1,6 +1,7 @@
 //! Development tasks.
 
 mod demo;
+mod sweep;
 
 use std::fs;
 use std::path::Path;
@@ -18,6 +19,8 @@ enum Task {
     Docs,
     /// Print the path of a suitable dotnet, after installing an SDK for this user if there is none
     Sdk,
+    /// List code actions all over a solution, and stage some of each provider's
+    Sweep(sweep::Sweep),
 }
 
 fn main() -> Result<()> {
@@ -27,6 +30,7 @@ fn main() -> Result<()> {
             build_hone()?;
             Ok(fs::write(repository().join("docs/tools.md"), hone_testkit::tool_reference())?)
         }
+        Task::Sweep(sweep) => sweep.run(),
         Task::Sdk => {
             println!("{}", hone_testkit::sdk().dotnet.display());
             Ok(())

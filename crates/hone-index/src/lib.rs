@@ -20,7 +20,7 @@ mod store;
 mod symbol;
 mod view;
 
-pub use diagnostics::ProjectErrors;
+pub use diagnostics::{DiagnosticFilter, ProjectErrors};
 pub use file::{Declaration, File, Use};
 pub use hierarchy::Descendant;
 pub use hone_roslyn::requests::{

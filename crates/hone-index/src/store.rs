@@ -26,7 +26,8 @@ pub(crate) type Views = [OnceLock<Arc<View>>];
 
 /// All that is known of one workspace's snapshots, in memory and on disk.
 pub struct IndexStore {
-    disk: Disk,
+    pub(crate) disk: Disk,
+    pub(crate) diagnostics: crate::diagnostics::Memory,
     worker: Arc<Worker>,
     snapshots: Mutex<VecDeque<(Fingerprint, Arc<Views>)>>,
     versions: Mutex<FxHashMap<Uuid, VecDeque<Arc<View>>>>,
@@ -36,6 +37,7 @@ impl IndexStore {
     pub fn new(cache_directory: impl AsRef<Path>, worker: Arc<Worker>) -> Self {
         Self {
             disk: Disk::new(cache_directory.as_ref()),
+            diagnostics: Default::default(),
             worker,
             snapshots: Mutex::default(),
             versions: Mutex::default(),

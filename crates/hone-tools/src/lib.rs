@@ -1,5 +1,8 @@
 //! Hone's bundled queries and mutations. They use the same traits as any plugin.
 
+mod actions;
+mod diagnostics;
+mod flow;
 mod format;
 mod graph;
 mod refactor;
@@ -30,6 +33,10 @@ impl Plugin for Bundled {
 
         graph::register(registry);
         refactor::register(registry);
+
+        diagnostics::register(registry);
+        flow::register(registry);
+        actions::register(registry);
 
         format::register(registry);
         stage_edit::register(registry);

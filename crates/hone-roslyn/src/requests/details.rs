@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use hone_model::reply::Severity;
 use hone_model::{ProjectId, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -102,23 +101,6 @@ pub struct CompilationOptions {
     pub optimization_level: String,
     pub warning_level: u32,
     pub preprocessor_symbols: Vec<String>,
-}
-
-/// What the compiler says about a span of a file.
-#[derive(Serialize)]
-pub struct DiagnoseSpan<'a> {
-    pub project: ProjectId,
-    pub path: &'a Path,
-    pub span: Span,
-}
-request!(DiagnoseSpan<'a> -> Vec<SpanDiagnostic>);
-
-#[derive(Deserialize)]
-pub struct SpanDiagnostic {
-    pub id: String,
-    pub severity: Severity,
-    pub message: String,
-    pub span: Span,
 }
 
 /// The block bodies of the methods, accessors and local functions in some files of a project.

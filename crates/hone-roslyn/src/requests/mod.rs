@@ -1,15 +1,21 @@
 //! The worker's requests and responses. Each has a C# twin of the same name and fields under `worker/`.
 
+mod actions;
 mod details;
+mod diagnostics;
 mod facts;
+mod flow;
 mod plugins;
 mod projects;
 mod refactoring;
 mod symbols;
 mod workspaces;
 
+pub use actions::*;
 pub use details::*;
+pub use diagnostics::*;
 pub use facts::*;
+pub use flow::*;
 pub use plugins::*;
 pub use projects::*;
 pub use refactoring::*;

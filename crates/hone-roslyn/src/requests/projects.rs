@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use hone_model::{ProjectId, Span};
+use hone_model::ProjectId;
 use serde::{Deserialize, Serialize};
 
 use super::request;
@@ -29,18 +29,4 @@ pub struct Surface {
 pub struct GeneratedFile {
     pub path: PathBuf,
     pub text: String,
-}
-
-#[derive(Serialize)]
-pub struct CompilerErrors {
-    pub project: ProjectId,
-}
-request!(CompilerErrors -> Vec<CompilerError>);
-
-#[derive(Deserialize)]
-pub struct CompilerError {
-    pub id: String,
-    pub message: String,
-    pub path: Option<PathBuf>,
-    pub span: Span,
 }

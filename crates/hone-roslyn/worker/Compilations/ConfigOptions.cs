@@ -37,6 +37,9 @@ internal sealed class ConfigOptions : AnalyzerConfigOptionsProvider
             var other => other.ToString().ToLowerInvariant(),
         })).UnionBy(For(path).Result.AnalyzerOptions, pair => pair.Key).ToDictionary();
 
+    /// <summary>Equal for trees that the same sections apply to.</summary>
+    public object Identity(SyntaxTree tree) => (For(tree.FilePath).Result.TreeOptions, For(tree.FilePath).Result.AnalyzerOptions);
+
     private Options For(string path) => byPath.GetOrAdd(path, _ => new(set.GetOptionsForSourcePath(path)));
 
     private sealed class Options(AnalyzerConfigOptionsResult result) : AnalyzerConfigOptions

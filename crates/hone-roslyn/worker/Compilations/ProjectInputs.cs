@@ -6,6 +6,8 @@ internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] File
     private static readonly ConcurrentDictionary<Guid, Recent<ProjectInputs>> Versions = new();
     private static readonly WeakCache<ProjectSettings> KnownSettings = new();
 
+    public AnalyzerOptions AnalyzerOptions => new([.. FilesOf(FileKind.Additional)], Config);
+
     public SourceFile[] FilesOf(FileKind kind) => Array.FindAll(Files, file => file.Kind == kind);
 
     public static Task<ProjectInputs> Of(Snapshot snapshot, int project)

@@ -41,17 +41,3 @@ internal sealed record ReadSurfaces(int[] Projects) : IRequest
         return new Surface(built.Surface, [.. generated], [.. crashes, .. unloaded]);
     }));
 }
-
-internal sealed record CompilerErrors(int Project) : IRequest
-{
-    private sealed record Error(string Id, string Message, string? Path, Span Span);
-
-    public async Task<object> Run(Call call)
-    {
-        var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
-        return built.Compilation.GetDiagnostics(call.Cancellation).Concat(built.GeneratorResults.Diagnostics)
-            .Where(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error && !diagnostic.IsSuppressed)
-            .Select(error => new Error(error.Id, error.GetMessage(), error.Location.SourceTree?.FilePath, error.Location.SourceSpan))
-            .ToArray();
-    }
-}

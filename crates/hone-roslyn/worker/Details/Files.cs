@@ -22,16 +22,6 @@ internal sealed record ReadOptions(int Project, string? Path) : IRequest
     }
 }
 
-internal sealed record DiagnoseSpan(int Project, string Path, Span Span) : IRequest
-{
-    public async Task<object> Run(Call call)
-    {
-        var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
-        return built.Compilation.GetSemanticModel(built.Tree(Path)).GetDiagnostics(Span, call.Cancellation).Where(found => !found.IsSuppressed)
-            .Select(found => new { found.Id, found.Severity, Message = found.GetMessage(), Span = (Span)found.Location.SourceSpan }).ToArray();
-    }
-}
-
 internal sealed record ReadBodies(int Project, HashSet<string> Paths) : IRequest
 {
     private sealed record Body(string Path, Span Span, int Statements, string Hash);

@@ -1,3 +1,4 @@
+using System.Composition.Hosting;
 using System.Reflection;
 using Microsoft.CodeAnalysis.Host.Mef;
 
@@ -9,7 +10,9 @@ internal static class Solutions
     public static readonly Lazy<Assembly[]> FeatureAssemblies = new(() =>
         [.. new[] { "Workspaces", "CSharp.Workspaces", "Features", "CSharp.Features" }.Select(name => Assembly.Load($"Microsoft.CodeAnalysis.{name}"))]);
 
-    private static readonly Lazy<InertWorkspace> Workspace = new(() => new(MefHostServices.Create(FeatureAssemblies.Value)));
+    public static readonly Lazy<CompositionHost> Composition = new(() => new ContainerConfiguration().WithAssemblies(FeatureAssemblies.Value).CreateContainer());
+
+    private static readonly Lazy<InertWorkspace> Workspace = new(() => new(MefHostServices.Create(Composition.Value)));
     private static readonly Recent<Version> Versions = new(2);
 
     /// <summary>Gives Roslyn's services and stays empty: changes go through the host.</summary>

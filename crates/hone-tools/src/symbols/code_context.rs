@@ -1,7 +1,6 @@
 use hone_plugin::index::{Declaration, Index, Need, SymbolKind};
 use hone_plugin::model::reply::{Bounded, Diagnostic, Forms, Location};
 use hone_plugin::model::{LocationSelector, Result, Scope, Span};
-use hone_plugin::roslyn::DiagnoseSpan;
 use hone_plugin::{Context, Limit, QueryTool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -52,7 +51,8 @@ impl QueryTool for GetCodeContext {
 
         let around =
             if request.include_enclosing_symbols { declarations_around(&location, index)? } else { Vec::new() };
-        let diagnostics = if request.include_diagnostics { diagnostics_at(&location, index)? } else { Vec::new() };
+        let diagnostics =
+            if request.include_diagnostics { index.compiler_diagnostics_at(&location)? } else { Vec::new() };
         Ok(Response {
             text: Forms {
                 full: (first..=last).map(|number| text.line(number)).collect::<Vec<_>>().join("\n"),
@@ -83,22 +83,4 @@ pub(crate) fn declarations_around(location: &Location, index: &Index<'_>) -> Res
     around.sort_by_key(|found| found.span.length);
     around.dedup_by_key(|found| found.span);
     Ok(around)
-}
-
-fn diagnostics_at(location: &Location, index: &Index<'_>) -> Result<Vec<Diagnostic>> {
-    let (project, document) = (location.project(), location.document());
-    if document.is_razor() {
-        index.note_incomplete("For the diagnostics of Razor markup, call get-diagnostics.".to_owned());
-        return Ok(Vec::new());
-    }
-    index.prepare(&[project])?;
-    // A position stands for its line.
-    let line = document.text.line_span(location.position().line).filter(|_| location.span.length == 0);
-    let span = line.unwrap_or(location.span);
-    let mut found = index.ask(&DiagnoseSpan { project, path: &document.path, span })?;
-    found.retain(|diagnostic| diagnostic.span.touches(span));
-    found.sort_by(|left, right| (left.span.start, &left.id).cmp(&(right.span.start, &right.id)));
-    let describe =
-        found.into_iter().map(|it| Diagnostic::new(it.id, it.severity, it.message, Some(location.at(it.span))));
-    Ok(describe.collect())
 }

@@ -1,7 +1,12 @@
 //! Tests that drive the built binary, as an MCP client or from a shell.
 
+mod actions;
+mod actions_catalog;
 mod approval;
 mod cli;
+mod diagnostics;
+mod diagnostics_rules;
+mod flow;
 mod freshness;
 mod full_format;
 mod gate;
