@@ -11,7 +11,7 @@ internal sealed record FindLibrarySymbols(int Project, string Name, string? Cont
         var symbols = SymbolTable.For(call.Snapshot, Project, built);
         var spaces = Within(built.Compilation.GlobalNamespace).ToList();
         IEnumerable<INamespaceOrTypeSymbol> Named(string name) => SyntaxFacts.IsPredefinedType(SyntaxFacts.GetKeywordKind(name))
-            ? [built.Compilation.ObjectType.ContainingNamespace.GetTypeMembers().First(type => type.SpecialType != SpecialType.None && SymbolData.DisplayOf(type) == name)]
+            ? built.Compilation.ObjectType.ContainingNamespace.GetTypeMembers().Where(type => type.SpecialType != SpecialType.None && SymbolData.DisplayOf(type) == name)
             : spaces.SelectMany(space => space.GetMembers(name));
         var members = Container is null ? [] : Named(Container).OfType<INamedTypeSymbol>().SelectMany(type => type.GetMembers()).Where(member => SymbolData.NameOf(member) == Name);
         ulong[] matches = [.. Named(Name).Concat(members).Where(symbol => built.Compilation.IsSymbolAccessibleWithin(symbol, built.Compilation.Assembly)

@@ -1,10 +1,11 @@
 use std::cmp::Reverse;
 
+use hone_plugin::index::Symbol;
 use hone_plugin::model::reply::{Bounded, Forms, Item, Line, SymbolRef};
 use hone_plugin::model::{Error, ErrorCode, Result, ScopeSelector};
 use hone_plugin::{Context, Limit, QueryTool};
 use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
+use petgraph::graph::{DiGraph, NodeIndex};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -144,7 +145,15 @@ impl QueryTool for FindDependencyCycles {
         }
         // Kosaraju's algorithm is the one that needs no recursion, however long a chain is.
         let components = kosaraju_scc(&DiGraph::<(), (), usize>::from_edges(&graph.edges));
-        let cycles = components.into_iter().filter(|component| component.len() > 1).map(|mut component| {
+        // A type and those nested in it are one piece of code, so they make no cycle on their own.
+        let outermost = |node: &NodeIndex<usize>| {
+            let symbol = graph.nodes[node.index()].symbol.as_ref().filter(|symbol| symbol.is_type())?;
+            Some(symbol.containers().take_while(Symbol::is_type).last().map_or(symbol.id, |outer| outer.id))
+        };
+        let is_cycle = |component: &Vec<_>| {
+            component.windows(2).any(|pair| outermost(&pair[0]).is_none_or(|one| Some(one) != outermost(&pair[1])))
+        };
+        let cycles = components.into_iter().filter(is_cycle).map(|mut component| {
             component.sort();
             component
         });

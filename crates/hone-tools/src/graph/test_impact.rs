@@ -199,6 +199,11 @@ impl QueryTool for GetTestImpact {
         let tests = reached.iter().map(|(found, _)| found).zip(0..).filter(|(it, _)| is_test(it) && is_in_scope(it));
         let mut tests: Vec<(&Symbol, usize)> = tests.collect();
         sort_distinct(&mut tests, |(test, _)| test);
+        let mut distances = Vec::<usize>::new();
+        for (_, next) in &reached {
+            distances.push(next.map_or(0, |next| distances[next] + 1));
+        }
+        tests.sort_by_key(|&(_, position)| distances[position]);
         let path_from = |start: usize| {
             let steps = std::iter::successors(Some(start), |&step| reached[step].1);
             let mut names: Vec<_> = steps.map(|step| reached[step].0.display.as_str()).collect();

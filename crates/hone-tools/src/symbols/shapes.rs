@@ -179,8 +179,15 @@ pub(crate) fn signature_of(declaration: &Declaration) -> String {
         _ => {}
     }
     let written = [text.slice(Span::between(line_start.max(declaration.span.start), name.start)), rest].concat();
-    let words: Vec<_> = written.split_whitespace().collect();
-    shorten(words.join(" ").trim_end_matches(';'), SIGNATURE_CHARACTERS)
+    let code = written.lines().map(str::trim).filter(|line| !line.starts_with('#') && !line.starts_with("//"));
+    let mut joined = String::new();
+    for line in code.filter(|line| !line.is_empty()) {
+        if !joined.is_empty() && !joined.ends_with('(') && !line.starts_with([',', ')']) {
+            joined.push(' ');
+        }
+        joined += line;
+    }
+    shorten(joined.trim_end_matches(';'), SIGNATURE_CHARACTERS)
 }
 
 pub(crate) fn shorten(text: &str, characters: usize) -> String {

@@ -12,6 +12,7 @@ mod full_format;
 mod gate;
 mod malformed;
 mod model;
+mod navigation;
 mod plugin_authoring;
 mod plugin_containment;
 mod plugin_linked;
