@@ -117,3 +117,102 @@ pub struct Finding {
     pub path: Option<PathBuf>,
     pub span: Span,
 }
+
+/// Gives the parameter list of the declaration that each point names, or the list of the call or `cref` there.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DescribeLists<'a> {
+    pub points: Vec<Point<'a>>,
+    pub are_declarations: bool,
+}
+request!(DescribeLists<'a> -> Vec<Option<List>>);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct List {
+    pub kind: ListKind,
+    /// The text between the brackets, or the place for them.
+    pub inside: Span,
+    pub items: Vec<ListItem>,
+    /// The parameter that the first argument goes to: 1 after an extension's receiver, -1 if it is that receiver.
+    pub first_ordinal: i32,
+    /// A declaration's `summary`, `param` and `paramref` elements.
+    pub documentation: Vec<DocumentationElement>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+pub enum ListKind {
+    Parameters,
+    /// Those of an explicit implementation, or of the second half of a partial member, where defaults have no effect.
+    ParametersWithoutDefaults,
+    Cref,
+    Arguments,
+    /// An attribute or an object creation without parentheses.
+    OmittedArguments,
+    /// A constructor without an initializer.
+    OmittedBaseCall,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ListItem {
+    pub span: Span,
+    /// A parameter's name, or an argument's label.
+    pub name: Option<String>,
+    pub r#type: Option<Span>,
+    pub default_value: Option<Span>,
+    pub effect: Effect,
+    /// An attribute's `Name = value`.
+    pub sets_property: bool,
+}
+
+/// What evaluating an expression involves. Property getters count as reads.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub enum Effect {
+    /// Its neighbours cannot change its value.
+    None,
+    Reads,
+    Acts,
+}
+
+#[derive(Deserialize)]
+pub struct DocumentationElement {
+    pub tag: String,
+    pub name: Option<String>,
+    pub span: Span,
+}
+
+/// Whether each text is exactly one parameter, or one argument. Gives those that are not.
+#[derive(Serialize)]
+pub struct FindMalformed<'a> {
+    pub parameters: &'a [String],
+    pub arguments: &'a [String],
+}
+request!(FindMalformed<'a> -> Vec<String>);
+
+/// Says what goes with the declaration that each point names.
+#[derive(Serialize)]
+pub struct DescribeRemovals<'a> {
+    pub points: Vec<Point<'a>>,
+}
+request!(DescribeRemovals<'a> -> Vec<Removal>);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Removal {
+    /// Whether its file has nothing else but namespaces and `using` directives of its own.
+    pub is_alone: bool,
+    /// Whether a type's header declares it, as it does a primary constructor or a positional property.
+    pub is_in_header: bool,
+    /// The comma that goes with an enum member, or with one of several fields in a statement.
+    pub separator: Option<Span>,
+    pub initializer: Effect,
+    /// The end of the next enum member and its value, if that value follows from this member's.
+    pub successor: Option<Successor>,
+}
+
+#[derive(Deserialize)]
+pub struct Successor {
+    pub end: u32,
+    pub value: String,
+}

@@ -45,7 +45,7 @@ internal sealed record DescribeMentions(Point[] Points) : IRequest
         }
         var whole = FileReader.Whole(name);
         var callee = name.Parent is NameColonSyntax { Parent.Parent.Parent: { } invocation } ? CalledName(invocation)?.Identifier.Span : null;
-        var (holder, arguments) = (FileReader.Outer(whole).Parent, (whole.Parent as InvocationExpressionSyntax)?.ArgumentList.Arguments.Count);
+        var (holder, arguments) = (FileReader.Outer(whole).Parent, whole.Parent?.ChildNodes().OfType<ArgumentListSyntax>().FirstOrDefault()?.Arguments.Count);
         return new("Other", null, InfersAt(model, holder, token.ValueText), holder is ArgumentSyntax, ReceiverOf(model, name, whole), callee, arguments);
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use hone_plugin::model::{Error, Result};
+use hone_plugin::model::{Error, Result, SourceText};
 
 /// Metadata allows 1023 bytes for a name with its namespace.
 const LONGEST_NAME: usize = 512;
@@ -66,6 +66,13 @@ pub(super) fn value_of(token: &str) -> Cow<'_, str> {
         value.push_str(rest);
     }
     value.into()
+}
+
+/// Whether one of `names` is a word of a text, plainly or with escapes.
+pub(super) fn may_stand_in(names: &Names, text: &SourceText) -> bool {
+    let mut words = text.as_str().split(|character| character != '\\' && !is_word_part(character));
+    names.iter().any(|name| text.find_word(name).next().is_some())
+        || text.as_str().contains('\\') && words.any(|word| word.contains('\\') && names.contains(&*value_of(word)))
 }
 
 /// An attribute class's name as `[…]` may write it.

@@ -17,6 +17,18 @@ impl Places {
         self.0.entry(place.into()).or_insert_with(|| reason.into());
     }
 
+    pub fn extend(&mut self, other: Places) {
+        other.0.into_iter().for_each(|(place, reason)| self.add(place, reason));
+    }
+
+    pub fn retain(&mut self, is_kept: impl Fn(&Location) -> bool) {
+        self.0.retain(|place, _| place.as_ref().is_none_or(&is_kept));
+    }
+
+    pub fn contains(&self, place: &Location) -> bool {
+        self.0.contains_key(&Some(place.clone()))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -50,6 +62,13 @@ pub(super) struct Objections {
 }
 
 impl Objections {
+    /// A place that is unverified was left as it is on purpose.
+    pub fn add_rebinding(&mut self, place: Location, reason: String) {
+        if !self.unverified.contains(&place) {
+            self.conflicts.add(place, reason);
+        }
+    }
+
     /// Refuses if there is cause to. `attempt` completes "Cannot …".
     pub fn raise(&self, attempt: &str, allow_unverified: bool) -> Result<()> {
         self.conflicts.refuse(ErrorCode::RefactoringConflict, &format!("Cannot {attempt}."))?;

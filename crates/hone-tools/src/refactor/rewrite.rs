@@ -12,6 +12,8 @@ pub(super) enum Piece {
     Text(String),
     /// A new spelling of the token that it replaces.
     Token(String),
+    /// Old text from within what is replaced, itself rewritten.
+    Moved(Span),
 }
 
 /// A planned change. Replacements may nest, where the outer one moves the text that holds the inner one.
@@ -92,6 +94,7 @@ impl Writer<'_> {
                         self.runs.push(Run { old: Span::new(inner.start, 1), new_start: self.length });
                         self.push(text);
                     }
+                    Piece::Moved(moved) => drop(self.write(*moved, Some(inner))),
                 }
             }
             edits.push(TextEdit::new(inner, &self.text[start..]));
@@ -147,6 +150,16 @@ impl Rewritten {
     pub fn keeps(&self, path: &Path, offset: u32) -> bool {
         self.fates.get(path) != Some(&None)
             && self.runs.get(path).is_none_or(|runs| runs.iter().any(|run| run.old.contains(offset)))
+    }
+
+    pub fn keeps_place(&self, place: &Location) -> bool {
+        self.keeps(&place.document().path, place.span.start)
+    }
+
+    /// The offsets in the new files at which old text starts again after an edit.
+    pub fn seams(&self) -> impl Iterator<Item = (&Path, u32)> {
+        let runs = self.runs.iter().flat_map(|(path, runs)| runs.iter().map(move |run| (path.as_path(), run)));
+        runs.filter(|(_, run)| run.old.start > 0).map(|(path, run)| (path, run.new_start))
     }
 
     /// `None` for a file that has no edits.

@@ -22,6 +22,7 @@ mod protocol;
 mod published;
 mod receipt;
 mod recovery;
+mod refactor;
 mod settings;
 mod setup;
 mod transaction;

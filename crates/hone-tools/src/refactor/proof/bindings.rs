@@ -144,11 +144,8 @@ impl Side<'_> {
 }
 
 impl Proof<'_> {
-    /// The keys of symbols of the solution before the change, and of others after it.
-    pub fn keys_of(&self, keys: &Keys, before: &[Symbol], after: &[Symbol]) -> [BTreeSet<String>; 2] {
-        [(before, false), (after, true)].map(|(symbols, is_after)| {
-            symbols.iter().map(|symbol| Side { proof: self, keys, is_after }.key(symbol)).collect()
-        })
+    pub(super) fn key(&self, keys: &Keys, symbol: &Symbol, is_after: bool) -> String {
+        Side { proof: self, keys, is_after }.key(symbol)
     }
 
     /// Compares what `names` mean in the files of each side. Declarations that merge go to `clashes`, as does

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use hone_plugin::index::Index;
-use hone_plugin::model::{ProjectId, Result, Span};
+use hone_plugin::model::{DocumentKind, ProjectId, Result, Span};
 use hone_plugin::roslyn::{CheckFiles, FileCheck, Finding};
 
 use super::Proof;
@@ -27,6 +27,30 @@ impl Checks {
         if let Some(files) = self.0.entry(project).or_insert_with(|| Some(BTreeMap::new())) {
             files.entry(path.to_owned()).or_default().extend(body);
         }
+    }
+
+    /// The source files that were edited, with the bodies that hold the edits.
+    pub fn add_edited(&mut self, proof: &Proof<'_>) {
+        let solution = proof.after.solution();
+        for (path, offset) in proof.rewritten.seams() {
+            if solution.document(path).is_some_and(|document| document.kind == DocumentKind::Source) {
+                solution
+                    .projects_of(path)
+                    .iter()
+                    .for_each(|&project| self.add_file(project, path, Some(Span::new(offset, 0))));
+            }
+        }
+    }
+
+    /// The generated files that come out differently.
+    pub fn add_regenerated(&mut self, proof: &Proof<'_>, projects: &[ProjectId]) -> Result<()> {
+        proof.after.prepare(projects)?;
+        for &project in projects {
+            for document in super::regenerated(&proof.after, proof.before, project)? {
+                self.add_file(project, &document.path, Some(document.text.span()));
+            }
+        }
+        Ok(())
     }
 
     pub fn add_projects(&mut self, projects: &[ProjectId]) {

@@ -1,13 +1,17 @@
 //! Names that the compiler, the runtime or Razor depends on without any token that binds.
 
-use hone_plugin::index::{Declaration, Index, Need, Roles, Subkind, Symbol, SymbolKind, Traits};
-use hone_plugin::model::{DocumentKind, Result, Span};
+use std::collections::BTreeSet;
+
+use hone_plugin::index::{Declaration, Index, Need, Roles, Subkind, Symbol, SymbolKind, Traits, Use};
+use hone_plugin::model::reply::Location;
+use hone_plugin::model::{Document, DocumentKind, Result, Span};
 
 use super::edits::words_in;
 use super::{Renaming, Request};
 use crate::refactor::names::{self, is_listed, is_word_part};
 use crate::refactor::objections::{Objections, Places};
 use crate::refactor::survey::describe;
+use crate::refactor::written::margins;
 
 /// Members that `foreach`, `using`, `await`, indexing, initializers, deconstruction and queries look up by name.
 const PATTERN_MEMBERS: &str = "GetEnumerator GetAsyncEnumerator MoveNext MoveNextAsync Current Dispose DisposeAsync \
@@ -29,7 +33,9 @@ pub(super) fn check(
     objections: &mut Objections,
 ) -> Result<()> {
     let survey = &renaming.survey;
-    implicit_uses(index, &survey.family, "The compiler needs the old name here.", &mut objections.conflicts)?;
+    for place in implicit_uses(index, &survey.family)? {
+        objections.conflicts.add(place, "The compiler needs the old name here.");
+    }
     for declaration in &survey.declarations {
         if let Some(reason) = depends_on_name(declaration, index) {
             objections.conflicts.add(declaration.location(), reason);
@@ -38,23 +44,21 @@ pub(super) fn check(
     if !request.rename_in_strings {
         check_attribute_strings(index, renaming, &mut objections.unverified)?;
     }
-    check_markup(index, renaming, &mut objections.conflicts);
+    check_markup(renaming, &mut objections.conflicts);
     check_longer_namespaces(index, renaming, &mut objections.unverified)
 }
 
-/// Adds the places where syntax calls one of `members` because of its name.
-pub(super) fn implicit_uses(index: &Index<'_>, members: &[Symbol], reason: &str, places: &mut Places) -> Result<()> {
+/// The places where syntax calls one of `members` because of its name.
+pub(super) fn implicit_uses(index: &Index<'_>, members: &[Symbol]) -> Result<Vec<Location>> {
     let is_pattern = |member: &&Symbol| {
         matches!(member.kind, SymbolKind::Method | SymbolKind::Property) && is_listed(PATTERN_MEMBERS, &member.name)
     };
     let members: Vec<_> = members.iter().filter(is_pattern).filter(|member| !member.is_library()).cloned().collect();
-    if !members.is_empty() {
-        let uses = index.uses_of(&members, &index.whole_solution())?.uses;
-        uses.iter()
-            .filter(|found| found.roles.contains(Roles::IMPLICIT))
-            .for_each(|found| places.add(found.location(), reason));
+    if members.is_empty() {
+        return Ok(Vec::new());
     }
-    Ok(())
+    let uses = index.uses_of(&members, &index.whole_solution())?.uses;
+    Ok(uses.iter().filter(|found| found.roles.contains(Roles::IMPLICIT)).map(Use::location).collect())
 }
 
 /// Whether only compiling everything shows what the rename does.
@@ -85,9 +89,8 @@ fn depends_on_name(declaration: &Declaration, index: &Index<'_>) -> Option<Strin
         let mut arguments = index.solution().project(declaration.file.project()).arguments.iter();
         return arguments.any(|argument| argument.ends_with("exe")).then(|| "This is an entry point.".to_owned());
     }
-    let is_its_markup = |markup: &&hone_plugin::model::Document| {
-        markup.is_razor() && markup.path.file_stem().is_some_and(|stem| *stem == *symbol.name)
-    };
+    let is_its_markup =
+        |markup: &&Document| markup.is_razor() && markup.path.file_stem().is_some_and(|stem| *stem == *symbol.name);
     let is_component = symbol.is_type() && declaration.location().document().kind == DocumentKind::Generated;
     let markup =
         index.solution().documents_of(declaration.file.project()).find(is_its_markup).filter(|_| is_component)?;
@@ -123,15 +126,10 @@ fn check_attribute_strings(index: &Index<'_>, renaming: &Renaming, unverified: &
 }
 
 /// `@bind-Value` also needs `ValueChanged`, which would keep its name.
-fn check_markup(index: &Index<'_>, renaming: &Renaming, conflicts: &mut Places) {
-    for (_, found) in renaming.survey.uses.iter().filter(|(position, _)| *position == 0) {
-        let place = found.location();
-        let text = &place.document().text;
-        let is_bound =
-            place.document().is_razor() && text.as_str()[..text.bytes_of(place.span).start].ends_with("@bind-");
-        if is_bound {
-            let reason = format!("@bind- pairs this name with {}Changed.", renaming.old);
-            conflicts.add(index.solution().location(place.project(), place.document(), place.span), reason);
+fn check_markup(renaming: &Renaming, conflicts: &mut Places) {
+    for place in renaming.survey.uses.iter().map(|(_, found)| found.location()) {
+        if place.document().is_razor() && margins(&place.document().text, place.span).0.ends_with("@bind-") {
+            conflicts.add(place, format!("@bind- pairs this name with {}Changed.", renaming.old));
         }
     }
 }
@@ -152,12 +150,12 @@ fn check_longer_namespaces(index: &Index<'_>, renaming: &Renaming, unverified: &
     let wanted = followed
         .iter()
         .map(|(found, next)| (found.file.project(), found.file.document().path.as_path(), Need::names([*next])));
-    for file in index.read_files(wanted)? {
-        for (found, next) in followed.iter().filter(|(found, _)| found.file.document().path == file.document().path) {
-            if file.unbound_uses(next).any(|unbound| unbound.span.touches(Span::new(found.span.end() + 1, 0))) {
-                unverified
-                    .add(found.location(), format!("'{next}' does not bind, so this may be a package's namespace."));
-            }
+    let files = index.read_files(wanted)?;
+    let unbound = files.iter().flat_map(|file| file.uses()).filter(|found| found.roles.contains(Roles::UNBOUND));
+    let unbound: BTreeSet<_> = unbound.map(|found| found.file.location(Span::new(found.span.start, 0))).collect();
+    for (found, next) in followed {
+        if unbound.contains(&found.file.location(Span::new(found.span.end() + 1, 0))) {
+            unverified.add(found.location(), format!("'{next}' does not bind, so this may be a package's namespace."));
         }
     }
     Ok(())

@@ -2,25 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use hone_plugin::index::{Accessibility, Index, Need, Symbol, SymbolKind};
-use hone_plugin::model::{Document, DocumentKind, ProjectId, Result};
+use hone_plugin::index::{Index, Need, Symbol, SymbolKind};
+use hone_plugin::model::{ProjectId, Result};
 
 use super::Renaming;
-use crate::refactor::proof::Proof;
+use crate::refactor::proof::{Proof, regenerated};
 use crate::refactor::reach::Reach;
-
-/// The generated files of one side that the other does not have with the same text.
-pub(super) fn changed_documents<'a>(
-    side: &'a Index<'_>,
-    other: &Index<'_>,
-    project: ProjectId,
-) -> Result<Vec<&'a Document>> {
-    let is_generated = |document: &&Document| document.kind == DocumentKind::Generated;
-    let identity = |document: &Document| (document.path.clone(), document.text.fingerprint());
-    let others: Vec<_> = other.compiled_documents(project)?.iter().filter(is_generated).map(identity).collect();
-    let generated = side.compiled_documents(project)?.iter().filter(is_generated);
-    Ok(generated.filter(|document| !others.contains(&identity(document))).collect())
-}
 
 /// The generated symbols whose names change, each with its new name. A symbol that just goes is given a name that
 /// nothing bears, so that the proof objects to its uses.
@@ -61,15 +48,11 @@ fn stem(name: &str) -> String {
 }
 
 fn declared(side: &Index<'_>, other: &Index<'_>, project: ProjectId) -> Result<Vec<Symbol>> {
-    let changed = changed_documents(side, other, project)?;
+    let changed = regenerated(side, other, project)?;
     let files =
         side.read_files(changed.iter().map(|document| (project, document.path.as_path(), Need::all_declarations())))?;
     let symbols = files.iter().flat_map(|file| file.declarations()).map(|declaration| declaration.symbol);
-    let is_nameable = |symbol: &Symbol| {
-        !symbol.is_named_after_type()
-            && (symbol.accessibility != Accessibility::NotApplicable || symbol.kind != SymbolKind::Alias)
-    };
-    Ok(symbols.filter(is_nameable).collect())
+    Ok(symbols.filter(|symbol| !symbol.is_named_after_type() && symbol.kind != SymbolKind::Alias).collect())
 }
 
 fn is_written_anywhere(index: &Index<'_>, symbol: &Symbol) -> bool {

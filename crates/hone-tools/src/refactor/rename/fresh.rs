@@ -4,9 +4,10 @@
 //! that its users can see bears the new name, each respelled token finds this type and no other token can. The tokens
 //! that keep the old name did not find this type before, and lose nothing when it goes.
 
-use hone_plugin::index::{Need, Symbol};
+use hone_plugin::index::Symbol;
 use hone_plugin::model::{DocumentKind, Result, Scope};
 use hone_plugin::roslyn::LibrariesMayName;
+use rayon::prelude::*;
 
 use super::{Renaming, conventions};
 use crate::refactor::configurations::Configurations;
@@ -30,8 +31,12 @@ pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Re
     let stem =
         stem.strip_prefix('I').filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(stem).to_lowercase();
     for index in configurations.all() {
-        if !index.read(&visible, &Need::declarations(&taken))?.is_empty() {
-            return Ok(false);
+        index.prepare(&visible.projects)?;
+        for &project in &visible.projects {
+            if index.compiled_documents(project)?.par_iter().any(|document| names::may_stand_in(&taken, &document.text))
+            {
+                return Ok(false);
+            }
         }
         for &project in &reach.projects {
             let mut generated =

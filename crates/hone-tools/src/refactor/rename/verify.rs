@@ -1,10 +1,12 @@
 //! Binds the old and the new names again in the renamed solution.
 
-use hone_plugin::index::{Index, Need, Roles, Subkind, Symbol, SymbolKind, Traits, Use};
+use std::collections::BTreeSet;
+
+use hone_plugin::index::{Index, Need, Roles, Symbol, SymbolKind, Traits, Use};
 use hone_plugin::model::{Change, DocumentKind, Result};
 use hone_plugin::roslyn::LibrariesMayName;
 
-use super::{Renaming, conventions, derived};
+use super::{Renaming, conventions};
 use crate::refactor::configurations::Configurations;
 use crate::refactor::names::{self, Names};
 use crate::refactor::objections::{Objections, Places};
@@ -81,6 +83,7 @@ fn prove(
         }
     }
     let regroups = regroups_types(configurations, &renamings[0], &reach)?;
+    let definitions: BTreeSet<_> = renamings.iter().flat_map(|renaming| renaming.survey.definitions()).collect();
     let mut rebindings = Vec::new();
     for before in configurations.all() {
         let proof = Proof::new(before, &rewritten)?;
@@ -103,9 +106,7 @@ fn prove(
             let is_new = |span| new_names.contains(&*names::value_of(document.text.slice(span)));
             for declaration in file.declarations_where(|fact| is_new(fact.name_span)) {
                 checks.add_file(project, &document.path, None);
-                if renamings.iter().any(|renaming| {
-                    renaming.survey.definitions().any(|place| place == proof.original(&declaration.location()))
-                }) {
+                if definitions.contains(&proof.original(&declaration.location())) {
                     renamed.push(declaration.symbol);
                 }
             }
@@ -126,55 +127,19 @@ fn prove(
                 );
             }
         }
-        for &project in &reach.scope.projects {
-            for document in derived::changed_documents(&proof.after, before, project)? {
-                checks.add_file(project, &document.path, Some(document.text.span()));
-            }
-        }
+        checks.add_regenerated(&proof, &reach.scope.projects)?;
         if regroups || conventions::needs_full_compilation(loaded, &renamings[0]) {
             checks.add_projects(&reach.scope.projects);
         }
         proof.check(checks, objections)?;
-        check_relatives(&proof, &keys, &family, &renamed, &mut objections.conflicts)?;
+        let (relatives, gains) = proof.new_relatives(&keys, &family, &renamed)?;
+        objections.conflicts.extend(gains);
+        for place in conventions::implicit_uses(&proof.after, &relatives)? {
+            objections.conflicts.add(proof.original(&place), "The compiler would call the renamed member here.");
+        }
     }
-    rebindings.retain(|rebinding| objections.unverified.locations().all(|place| *place != rebinding.place));
+    rebindings.retain(|rebinding| !objections.unverified.contains(&rebinding.place));
     Ok(rebindings)
-}
-
-/// A member must not come to override or implement another, or to be called by syntax that looks for its new name.
-fn check_relatives(
-    proof: &Proof<'_>,
-    keys: &Keys,
-    family: &[Symbol],
-    renamed: &[Symbol],
-    conflicts: &mut Places,
-) -> Result<()> {
-    let is_member = |symbol: &&Symbol| {
-        matches!(symbol.kind, SymbolKind::Method | SymbolKind::Property | SymbolKind::Event)
-            && !symbol.is(Subkind::Constructor)
-    };
-    let mut relatives = Vec::new();
-    for member in renamed.iter().filter(is_member) {
-        if relatives.contains(member) {
-            continue;
-        }
-        let own = proof.after.family(member)?;
-        for relative in &own {
-            let [old, new] = proof.keys_of(keys, family, std::slice::from_ref(relative));
-            if !new.is_subset(&old) {
-                let place = proof.after.definitions(member)?.first().map(|place| proof.original(place));
-                conflicts
-                    .add(place, format!("This would be tied to {} by overriding or implementing.", relative.display));
-            }
-        }
-        relatives.extend(own);
-    }
-    let mut captured = Places::default();
-    conventions::implicit_uses(&proof.after, &relatives, "", &mut captured)?;
-    captured
-        .locations()
-        .for_each(|place| conflicts.add(proof.original(place), "The compiler would call the renamed member here."));
-    Ok(())
 }
 
 /// A namespace that merges with another, or parts from a library's, changes the meaning of names other than its own.

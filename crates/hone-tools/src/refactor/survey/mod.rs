@@ -1,16 +1,22 @@
 //! Finds every place that names a family of symbols, and every place that might.
 
+mod doubts;
+
 use std::collections::BTreeMap;
 
-use hone_plugin::index::{Accessibility, Declaration, File, Index, Roles, Subkind, Symbol, SymbolKind, Traits, Use};
+pub(super) use doubts::is_extension;
+use doubts::{accepts, lacks_references};
+use hone_plugin::index::{Declaration, File, Index, Roles, Subkind, Symbol, SymbolKind, Use};
 use hone_plugin::model::reply::Location;
-use hone_plugin::model::{DocumentKind, GapKind, Result, Span};
-use hone_plugin::roslyn::{DescribeMentions, Mention, Point, Receiver};
+use hone_plugin::model::{DocumentKind, Result, Span};
+use hone_plugin::roslyn::{DescribeMentions, Mention, Point};
 
 use super::configurations::Configurations;
 use super::names::{self, Names};
 use super::objections::{Objections, Places};
 use super::reach::Reach;
+
+const UNSPELLED: Roles = Roles::IMPLICIT.union(Roles::THROUGH_ALIAS);
 
 /// Symbols that must change together, and where they are named. A place comes once for each compilation of it.
 pub(super) struct Survey {
@@ -26,6 +32,10 @@ pub(super) struct Survey {
 
 /// Says which other symbols a file shows to belong with a family.
 pub(super) type Companions<'a> = &'a dyn Fn(&[Symbol], &File) -> Vec<Symbol>;
+
+pub(super) fn no_companions(_: &[Symbol], _: &File) -> Vec<Symbol> {
+    Vec::new()
+}
 
 impl Survey {
     /// `seeds` bear one name.
@@ -84,26 +94,14 @@ impl Survey {
         self.declarations.iter().map(Declaration::location).chain(uses.map(|(_, found)| found.location()))
     }
 
-    /// Objects where a member is bound to something that a refactoring cannot change with it.
-    pub fn check_contracts(&self, objections: &mut Objections) {
-        for declaration in &self.declarations {
-            let (symbol, place) = (&declaration.symbol, declaration.location());
-            let Some(owner) = symbol.containing_type().filter(|_| !symbol.is_type()) else { continue };
-            if let Some((contract, _)) = symbol.ancestors().into_iter().find(|(ancestor, _)| ancestor.is_library()) {
-                let reason = format!("This overrides or implements {}, which is a library's.", contract.display);
-                objections.conflicts.add(place, reason);
-            } else if symbol.has(Traits::OVERRIDE) && symbol.base().is_none() {
-                objections.unverified.add(place, "This overrides a member that did not bind.");
-            } else if may_implement(symbol) && has_unbound_interface(&owner) {
-                let reason = format!("This may implement an interface of {} that did not bind.", owner.name);
-                objections.unverified.add(place, reason);
-            }
+    /// The uses that spell none of the names: implicit ones, and those through an alias.
+    pub fn unspelled_uses(&self, configurations: &Configurations<'_>) -> Result<Vec<(usize, Use)>> {
+        let mut uses = Vec::new();
+        for (position, index) in configurations.all().enumerate() {
+            let found = index.uses_of(&self.family, &index.whole_solution())?.uses.into_iter();
+            uses.extend(found.filter(|found| found.roles.intersects(UNSPELLED)).map(|found| (position, found)));
         }
-        if let Some(library) = self.family.iter().find(|member| member.is_library()) {
-            objections
-                .conflicts
-                .add(self.definitions().next(), format!("This goes with a library's {}.", library.display));
-        }
+        Ok(uses)
     }
 
     fn join(&mut self, symbols: Vec<Symbol>) {
@@ -114,13 +112,13 @@ impl Survey {
         }
     }
 
-    fn declared_in<'a>(&'a self, files: &'a [File]) -> impl Iterator<Item = Declaration> {
+    pub fn declared_in<'a>(&'a self, files: &'a [File]) -> impl Iterator<Item = Declaration> {
         let named = files.iter().flat_map(|file| file.declarations_where(|fact| self.spellings.contains(&fact.name)));
         named.filter(|declaration| self.includes(&declaration.symbol))
     }
 
     fn spelled_in<'a>(&'a self, file: &'a File) -> impl Iterator<Item = Use> {
-        let is_named = |found: &Use| !found.roles.intersects(Roles::IMPLICIT | Roles::THROUGH_ALIAS);
+        let is_named = |found: &Use| !found.roles.intersects(UNSPELLED);
         file.uses().filter(move |found| is_named(found) && self.spellings.contains(&*names::value_of(found.text())))
     }
 
@@ -178,6 +176,7 @@ impl Survey {
                 }
                 continue;
             }
+            meanings.retain(|found| found.roles.contains(Roles::CANDIDATE));
             let takes = |found: &Use| {
                 found.target().zip(mention.arguments).is_none_or(|(target, count)| accepts(&target, count))
             };
@@ -199,61 +198,6 @@ impl Survey {
         self.uses.extend(uses.into_iter().map(|found| (position, found)));
         Ok(())
     }
-
-    /// Whether a name that did not bind could be one of the family. Where references are missing, a name that the
-    /// compiler looked up and did not find is a package's; elsewhere it is a mistake, perhaps meant for this symbol.
-    fn may_be_meant(&self, found: &Use, mention: &Mention, lacks_references: bool) -> bool {
-        let is_label = found.roles.contains(Roles::ARGUMENT_NAME);
-        self.family.iter().any(|symbol| match symbol.kind {
-            SymbolKind::Parameter if is_label => symbol.container().is_some_and(|owner| {
-                let callee = mention.callee.map(|span| names::value_of(found.file.document().text.slice(span)));
-                let is_method = owner.kind == SymbolKind::Method && !owner.is(Subkind::DelegateInvoke);
-                match callee {
-                    Some(callee) if is_method => {
-                        [Some(&*owner.name), names::without_attribute_suffix(&owner.name)].contains(&Some(&callee))
-                    }
-                    Some(_) => true,
-                    None => !is_method || owner.is(Subkind::Constructor),
-                }
-            }),
-            _ if is_label => false,
-            SymbolKind::Method | SymbolKind::Property | SymbolKind::Field | SymbolKind::Event
-                if symbol.site.is_none() && !symbol.is(Subkind::Constructor) =>
-            {
-                let is_extension = symbol.has(Traits::EXTENSION_METHOD)
-                    || symbol.container().is_some_and(|owner| owner.is(Subkind::Extension));
-                let fits = mention.arguments.is_none_or(|count| accepts(symbol, count));
-                match mention.receiver {
-                    Some(Receiver::Unknown) => fits && (is_extension || !symbol.has(Traits::STATIC | Traits::CONST)),
-                    Some(Receiver::Missing) => fits && (is_extension || !lacks_references),
-                    Some(Receiver::Known) => is_extension && !lacks_references,
-                    None => !lacks_references,
-                }
-            }
-            SymbolKind::NamedType | SymbolKind::Namespace | SymbolKind::Alias | SymbolKind::Method => {
-                !lacks_references && mention.receiver.is_none()
-            }
-            _ => false,
-        })
-    }
-
-    fn doubt_foreign_files(&self, index: &Index<'_>, unverified: &mut Places) {
-        let is_nameable = |symbol: &&Symbol| {
-            symbol.site.is_none() && (symbol.documentation_id.is_some() || symbol.kind == SymbolKind::Parameter)
-        };
-        let nameable: Vec<_> = self.family.iter().filter(is_nameable).cloned().collect();
-        if nameable.is_empty() {
-            return;
-        }
-        let are_parameters = nameable.iter().all(|symbol| symbol.kind == SymbolKind::Parameter);
-        for place in index.foreign_mentions(&nameable, &self.spellings, &Reach::of(index, &nameable).scope) {
-            let text = &place.document().text;
-            let is_label = text.as_str()[text.bytes_of(place.span).end..].trim_start().starts_with([':', '=']);
-            if is_label || !are_parameters {
-                unverified.add(place, "The C# compiler does not read this file.");
-            }
-        }
-    }
 }
 
 /// What surrounds each of some tokens or words.
@@ -264,39 +208,4 @@ pub(super) fn describe<'a>(index: &Index<'_>, places: impl Iterator<Item = (&'a 
 
 pub(super) fn point(file: &File, span: Span) -> Point<'_> {
     Point { project: file.project(), path: &file.document().path, offset: span.start }
-}
-
-fn lacks_references(index: &Index<'_>, file: &File) -> bool {
-    let solution = index.solution();
-    let seen = solution.with_dependencies([file.project()]);
-    let mut gaps = solution.blueprint().gaps.iter();
-    gaps.any(|gap| {
-        matches!(gap.kind, GapKind::NotRestored | GapKind::FrameworkBorrowed)
-            && seen.iter().any(|&project| gap.projects.contains(&solution.project(project).path))
-    })
-}
-
-/// Whether a method can be given so many arguments. Anything else that is called is a delegate, and might.
-fn accepts(symbol: &Symbol, count: usize) -> bool {
-    let parameters = &symbol.parameters;
-    let required = parameters.iter().filter(|parameter| !parameter.is_optional && !parameter.is_params).count();
-    let has_receiver = symbol.has(Traits::EXTENSION_METHOD);
-    let is_in_block = symbol.container().is_some_and(|owner| owner.is(Subkind::Extension));
-    symbol.kind != SymbolKind::Method
-        || count + usize::from(has_receiver) >= required
-            && (count <= parameters.len() + usize::from(is_in_block)
-                || parameters.iter().any(|parameter| parameter.is_params))
-}
-
-fn may_implement(symbol: &Symbol) -> bool {
-    symbol.accessibility == Accessibility::Public
-        && matches!(symbol.kind, SymbolKind::Method | SymbolKind::Property | SymbolKind::Event)
-        && !symbol.is_named_after_type()
-        && !symbol.has(Traits::STATIC)
-}
-
-fn has_unbound_interface(owner: &Symbol) -> bool {
-    let mut contracts = owner.interfaces().flat_map(|contract| contract.ancestors().into_iter().chain([(contract, 0)]));
-    !owner.is(Subkind::Interface)
-        && (owner.has(Traits::UNBOUND_BASE) || contracts.any(|(contract, _)| contract.has(Traits::UNBOUND_BASE)))
 }

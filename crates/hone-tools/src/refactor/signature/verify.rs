@@ -1,0 +1,195 @@
+//! Binds the calls and the parameters' names again in the changed solution.
+
+use hone_plugin::index::{Declaration, File, Index, Need, Roles, Subkind, Symbol, SymbolKind, Traits, Use};
+use hone_plugin::model::Result;
+use hone_plugin::model::reply::Location;
+
+use super::slots::Slots;
+use crate::refactor::configurations::Configurations;
+use crate::refactor::names::Names;
+use crate::refactor::objections::{Objections, Places};
+use crate::refactor::proof::{Checks, Keys, Proof};
+use crate::refactor::reach::Reach;
+use crate::refactor::rewrite::Rewritten;
+use crate::refactor::survey::Survey;
+
+/// The names that stop or start meaning a parameter.
+fn parameter_names(survey: &Survey, slots: &Slots<'_>) -> Names {
+    let old = survey.family.iter().flat_map(|member| member.parameters.iter().enumerate());
+    let removed = old.filter(|(position, _)| !slots.keeps(*position)).map(|(_, parameter)| &parameter.name);
+    removed.chain(slots.added().map(|added| &added.name)).cloned().collect()
+}
+
+/// The tokens at which a constructor or an indexer is called without a name.
+fn calling_tokens(symbol: &Symbol) -> Names {
+    let tokens: &[&str] = match symbol.kind {
+        SymbolKind::Property => &["["],
+        _ if symbol.is(Subkind::Constructor) => &["new", "this", "base"],
+        _ => &[],
+    };
+    tokens.iter().map(|token| token.to_string()).collect()
+}
+
+/// The facts for the parameters' names, in the files that hold the bodies.
+fn read_bodies(index: &Index<'_>, survey: &Survey, names: &Names) -> Result<Vec<File>> {
+    let mut wanted = Vec::new();
+    for member in survey.family.iter().filter(|member| !member.is_library()) {
+        // A primary constructor's parameters reach through the whole type.
+        let owner = member.container().filter(|_| member.is(Subkind::Constructor)).unwrap_or_else(|| member.clone());
+        let paths: Vec<_> = owner.files.iter().chain(owner.site.as_ref().map(|site| &site.path)).cloned().collect();
+        wanted.extend(
+            index
+                .homes_of(member)
+                .into_iter()
+                .flat_map(|project| paths.clone().into_iter().map(move |path| (project, path))),
+        );
+    }
+    index.read_files(wanted.iter().map(|(project, path)| (*project, path.as_path(), Need::names(names))))
+}
+
+/// Adds the configurations that compile the parameters' names and the unnamed calls. Returns whether any was new.
+pub(super) fn cover(
+    configurations: &mut Configurations<'_>,
+    survey: &Survey,
+    slots: &Slots<'_>,
+    objections: &mut Objections,
+) -> Result<bool> {
+    let (known, names) = (configurations.all().count(), parameter_names(survey, slots));
+    configurations.cover(&read_bodies(configurations.loaded(), survey, &names)?, &names, &mut objections.unverified)?;
+    configurations.cover(&survey.files[0], &calling_tokens(slots.symbol), &mut objections.unverified)?;
+    Ok(configurations.all().count() > known)
+}
+
+pub(super) struct Change<'a> {
+    pub survey: &'a Survey,
+    pub slots: &'a Slots<'a>,
+    pub uses: &'a [(usize, Use)],
+    pub rewritten: &'a Rewritten,
+    /// Tokens that stood for a call which is now written out.
+    pub rewritten_tokens: Vec<Location>,
+}
+
+impl Change<'_> {
+    pub fn verify(&self, configurations: &Configurations<'_>, objections: &mut Objections) -> Result<()> {
+        let (survey, symbol) = (self.survey, self.slots.symbol);
+        let parameters = parameter_names(survey, self.slots);
+        let mut tokens: Names = self.uses.iter().map(|(_, found)| found.text().to_owned()).collect();
+        tokens.extend(survey.spellings.iter().cloned().chain(calling_tokens(symbol)));
+        let mut reach = Reach::of(configurations.loaded(), &survey.family);
+        let record = symbol.container().filter(|owner| owner.has(Traits::RECORD) && is_primary(survey));
+        if let Some(record) = &record {
+            // Its parameters are properties too.
+            reach = Reach::of(configurations.loaded(), std::slice::from_ref(record));
+            tokens.extend(parameters.iter().cloned());
+        }
+        for before in configurations.all() {
+            let proof = Proof::new(before, self.rewritten)?;
+            let (old_files, new_files) = (reach.read(before, &tokens)?, reach.read(&proof.after, &tokens)?);
+            let (keys, changed) = self.keys(&proof, &old_files, &new_files);
+            let mut rebindings = proof.rebindings(
+                [&old_files, &new_files],
+                Some(&tokens),
+                &keys,
+                &survey.family,
+                &mut objections.conflicts,
+            );
+            let bodies = [read_bodies(before, survey, &parameters)?, read_bodies(&proof.after, survey, &parameters)?];
+            rebindings.extend(proof.rebindings(
+                [&bodies[0], &bodies[1]],
+                Some(&parameters),
+                &keys,
+                &[],
+                &mut objections.conflicts,
+            ));
+            for rebinding in
+                rebindings.into_iter().filter(|rebinding| !self.rewritten_tokens.contains(&rebinding.place))
+            {
+                let is_removed = |was: &Symbol| {
+                    was.kind == SymbolKind::Parameter
+                        && !self.slots.keeps(was.ordinal as usize)
+                        && survey.family.iter().any(|member| member.id == was.container)
+                };
+                let reason = if rebinding.was.iter().any(is_removed) {
+                    "The parameter that would be removed is still used here.".to_owned()
+                } else {
+                    rebinding.reason
+                };
+                objections.add_rebinding(rebinding.place, reason);
+            }
+            if let Some(record) = &record {
+                check_deconstructions(before, record, &reach, &mut objections.conflicts)?;
+            }
+            objections.conflicts.extend(proof.new_relatives(&keys, &survey.family, &changed)?.1);
+            if !objections.conflicts.is_empty() {
+                return Ok(());
+            }
+            let mut checks = Checks::default();
+            checks.add_edited(&proof);
+            checks.add_regenerated(&proof, &reach.scope.projects)?;
+            for file in &new_files {
+                let (project, path) = (file.project(), &file.document().path);
+                if file.declaration_facts().iter().any(|fact| survey.spellings.contains(&fact.name)) {
+                    checks.add_file(project, path, None);
+                }
+                changed
+                    .iter()
+                    .flat_map(|member| file.uses_of(member.id))
+                    .for_each(|found| checks.add_file(project, path, Some(found.span)));
+            }
+            if symbol.is(Subkind::Constructor) && symbol.parameters.is_empty() || symbol.name == "Main" {
+                // A `new()` constraint needs this constructor, and no use records that.
+                checks.add_projects(&reach.scope.projects);
+            }
+            proof.check(checks, objections)?;
+        }
+        Ok(())
+    }
+
+    /// Ties each member to its successor by the place of its name, and gives the successors too.
+    fn keys(&self, proof: &Proof<'_>, old_files: &[File], new_files: &[File]) -> (Keys, Vec<Symbol>) {
+        let (mut keys, mut changed) = (Keys::default(), Vec::new());
+        let old: Vec<_> = self.survey.declared_in(old_files).collect();
+        for file in new_files {
+            for new in file.declarations_where(|fact| self.survey.spellings.contains(&fact.name)) {
+                let start = |place: Location| (place.document().path.clone(), place.span.start);
+                let place = start(proof.original(&new.location()));
+                let is_predecessor = |old: &&Declaration| {
+                    old.file.project() == file.project()
+                        && old.symbol.kind == new.symbol.kind
+                        && start(old.location()) == place
+                };
+                if let Some(old) = old.iter().find(is_predecessor) {
+                    let key = format!("{:?}", old.symbol.id);
+                    keys.before.insert(old.symbol.id, key.clone());
+                    keys.after.insert(new.symbol.id, key);
+                    changed.push(new.symbol);
+                }
+            }
+        }
+        (keys, changed)
+    }
+}
+
+fn is_primary(survey: &Survey) -> bool {
+    survey.declarations.iter().any(|found| {
+        found
+            .file
+            .declaration_facts()
+            .iter()
+            .any(|other| other.name_span == found.name_span && other.symbol != found.symbol.id)
+    })
+}
+
+/// A positional record's `Deconstruct` follows its parameters, and what takes the record apart does not.
+fn check_deconstructions(index: &Index<'_>, record: &Symbol, reach: &Reach, conflicts: &mut Places) -> Result<()> {
+    let is_synthesized =
+        |target: Symbol| target.name == "Deconstruct" && target.container == record.id && target.has(Traits::IMPLICIT);
+    for file in index.read(&reach.scope, &Need::everything())? {
+        for found in
+            file.uses().filter(|found| found.roles.contains(Roles::CALL) && found.target().is_some_and(is_synthesized))
+        {
+            conflicts.add(found.location(), "This takes the record apart by the order of its parameters.");
+        }
+    }
+    Ok(())
+}
