@@ -26,7 +26,7 @@ pub enum Exit {
 pub struct Failure {
     pub envelope: Value,
     /// How to show the places that it lists.
-    pub paths: Paths,
+    pub paths: Box<Paths>,
 }
 
 impl Failure {
@@ -68,7 +68,7 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { envelope: Reply::from(error).envelope, paths: Paths::default() }
+        Self { envelope: Reply::from(error).envelope, paths: Box::default() }
     }
 }
 

@@ -73,7 +73,7 @@ impl Session {
         let mut reply = self.engine.call(tool, arguments, &caller).ok_or_else(|| self.unknown(tool))?;
         if !reply.is_ok() {
             self.explain_fault(&mut reply.envelope["error"]);
-            return Err(Failure { envelope: reply.envelope, paths: self.paths.clone() });
+            return Err(Failure { envelope: reply.envelope, paths: Box::new(self.paths.clone()) });
         }
         if let Some(snapshot) = reply.envelope.get("snapshot") {
             self.snapshot = snapshot.clone();

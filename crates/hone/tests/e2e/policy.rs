@@ -72,6 +72,7 @@ fn one_validator_judges_what_any_tool_proposes() {
     let insert = |path, text: &str| Change::Edit { path, edits: vec![TextEdit::new(Span::default(), text)] };
     let create = |path| Change::Create { path, text: String::new(), project: None };
     let rename = |name: &str| Change::Rename { path: at("A.cs"), new_path: at(name) };
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut refused = vec![
         (insert(fixture.path("Outside.cs"), " "), "outside the workspace root"),
         (insert(at("obj/Made.cs"), " "), "build output"),
