@@ -14,6 +14,7 @@ pub struct MutationCandidate {
 }
 
 impl MutationCandidate {
+    /// `base` is [`Context::solution`](crate::Context::solution), to which the changes' paths and spans refer.
     pub fn new(base: &Solution, changes: Vec<Change>, summary: impl Into<String>) -> Self {
         Self { base: base.fingerprint(), changes, summary: summary.into(), code_action: None }
     }

@@ -53,6 +53,7 @@ impl<'a> Context<'a> {
         self.index.solution()
     }
 
+    /// The identity of [`Self::solution`], as callers know it.
     pub fn snapshot(&self) -> Snapshot {
         self.snapshot
     }
@@ -71,18 +72,22 @@ impl<'a> Context<'a> {
         self.settings
     }
 
+    /// The one symbol that a selector names in this snapshot. An error lists the nearest candidates.
     pub fn resolve_symbol(&self, selector: &SymbolSelector) -> Result<Symbol> {
         self.index.resolve(selector)
     }
 
+    /// The span that a selector names in this snapshot.
     pub fn resolve_location(&self, selector: &LocationSelector) -> Result<Location> {
         self.solution().resolve_location(selector)
     }
 
+    /// The file that a selector names, with a project that holds it.
     pub fn resolve_document(&self, selector: &DocumentSelector) -> Result<DocumentRef> {
         self.solution().resolve_document(selector)
     }
 
+    /// The projects, or the one file, that a selector names. `None` is the whole solution.
     pub fn resolve_scope(&self, selector: &Option<ScopeSelector>) -> Result<Scope> {
         self.solution().resolve_scope(selector.as_ref())
     }
@@ -96,10 +101,12 @@ impl<'a> Context<'a> {
         Bounded::page(items, self.offset, limit.or_operators(self.settings.default_max_results))
     }
 
+    /// Where a paged tool's list is to start.
     pub fn offset(&self) -> usize {
         self.offset
     }
 
+    /// Adds a warning to the reply.
     pub fn warn(&self, code: WarningCode, message: impl Into<String>) {
         self.warnings.lock().push(Warning::new(code, message));
     }

@@ -13,20 +13,25 @@ pub trait Plugin: Send + Sync {
     /// Names the plugin in status reports and errors.
     fn id(&self) -> &str;
 
+    /// For people, in status reports.
     fn display_name(&self) -> &str {
         self.id()
     }
 
+    /// The plugin's own version, for status reports.
     fn version(&self) -> &str {
         "0.0.0"
     }
 
+    /// Runs once, at start-up. A panic, or a tool name that is taken or not valid, disables this plugin alone.
     fn configure(&self, registry: &mut Registry);
 }
 
 /// A tool that answers a question. The host adds `workspace` and `expectedSnapshot` to its request.
 pub trait QueryTool: Send + Sync + 'static {
+    /// A struct with named fields, which become the arguments.
     type Request: DeserializeOwned + JsonSchema;
+    /// Becomes the `data` of the reply.
     type Response: Serialize + JsonSchema + Send + 'static;
 
     fn run(&self, request: Self::Request, context: &Context<'_>) -> Result<Self::Response>;
@@ -34,8 +39,10 @@ pub trait QueryTool: Send + Sync + 'static {
 
 /// A tool that proposes a change. The host adds `workspace` and a required `expectedSnapshot` to its request.
 pub trait MutationTool: Send + Sync + 'static {
+    /// A struct with named fields, which become the arguments.
     type Request: DeserializeOwned + JsonSchema;
 
+    /// Runs inside a transaction, once the host has checked `expectedSnapshot`.
     fn run(&self, request: Self::Request, context: &Context<'_>) -> Result<MutationCandidate>;
 }
 
@@ -90,6 +97,7 @@ impl Tool {
         self
     }
 
+    /// For people, in a client's list of tools.
     pub fn with_title(&mut self, title: impl Into<String>) -> &mut Self {
         self.title = title.into();
         self
@@ -101,11 +109,13 @@ impl Tool {
         self
     }
 
+    /// Tells clients that the tool may change or remove what is there, rather than only add.
     pub fn is_destructive(&mut self) -> &mut Self {
         self.destructive = true;
         self
     }
 
+    /// Publishes the tool under `--tools core` too.
     pub fn is_core(&mut self) -> &mut Self {
         self.core = true;
         self
@@ -117,6 +127,7 @@ impl Tool {
         self
     }
 
+    /// For a query whose arguments mean something in one snapshot only. Every mutation requires it anyway.
     pub fn requires_snapshot(&mut self) -> &mut Self {
         self.snapshot_required = true;
         self
@@ -130,10 +141,12 @@ pub struct Registry {
 }
 
 impl Registry {
+    /// Adds a query. Name and describe it through the result.
     pub fn add_query_tool<T: QueryTool + Default>(&mut self) -> &mut Tool {
         self.add_query(T::default())
     }
 
+    /// Adds a mutation. Name and describe it through the result.
     pub fn add_mutation_tool<T: MutationTool + Default>(&mut self) -> &mut Tool {
         self.add_mutation(T::default())
     }

@@ -1,3 +1,5 @@
+using System.Reflection;
+
 namespace Hone.Worker;
 
 /// <summary>A file that one project gained, lost, renamed or changed.</summary>
@@ -15,6 +17,12 @@ internal sealed record SolutionDifference(List<FileDifference> Files, List<strin
         if (!after.AnalyzerReferences.SequenceEqual(before.AnalyzerReferences))
         {
             difference.Other.Add("changes the analyzers of the solution");
+        }
+        // Roslyn lets a generated document be edited, and reports that to nobody outside itself.
+        var generated = typeof(SolutionChanges).GetMethod("GetExplicitlyChangedSourceGeneratedDocuments", BindingFlags.NonPublic | BindingFlags.Instance);
+        if (generated?.Invoke(changes, null) is IEnumerable<DocumentId> edited && edited.Any())
+        {
+            difference.Other.Add("edits the output of a source generator");
         }
         foreach (var change in changes.GetProjectChanges())
         {

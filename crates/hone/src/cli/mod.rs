@@ -33,6 +33,7 @@ use crate::{mcp, settings};
 pub use self::exit::report;
 
 pub fn run(plugins: Vec<Box<dyn Plugin>>) -> ExitCode {
+    terminal::report_panics();
     let mut grammar = Arguments::command();
     let words = settings::checked_arguments(&grammar);
     let words = words.unwrap_or_else(|mistake| grammar.error(ErrorKind::ArgumentConflict, mistake).exit());

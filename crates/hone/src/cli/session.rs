@@ -54,7 +54,12 @@ impl Session {
     fn unknown(&self, name: &str) -> Failure {
         let tools = self.host().tools();
         let nearest = hone_model::nearest(name, tools.iter().map(|tool| (tool.name.as_str(), tool.name.clone())));
-        Error::invalid_request(format!("No tool '{name}' is published in this operational mode.{nearest}")).into()
+        let disabled = self.host().plugins().into_iter().filter(|plugin| !plugin.enabled).flat_map(|plugin| {
+            let explain = move |reason| format!("\nThe plugin {} is disabled: {reason}", plugin.plugin_id);
+            plugin.diagnostics.into_iter().map(|reason| reason.message).map(explain)
+        });
+        let help: String = std::iter::once(nearest).chain(disabled).collect();
+        Error::invalid_request(format!("No tool '{name}' is published in this operational mode.{help}")).into()
     }
 
     /// Opens the solution, and returns the envelope.

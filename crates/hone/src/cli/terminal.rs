@@ -1,5 +1,6 @@
 //! Everything that reaches the terminal passes through here.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, OnceLock};
@@ -46,6 +47,15 @@ pub fn out(lines: &[String]) -> io::Result<()> {
 pub fn err(lines: &[String]) {
     // There is nowhere left to report a failure to.
     let _ = write_lines(anstream::stderr(), lines);
+}
+
+/// A panic's message can quote source or a plugin's text, so it is neutralised like any other.
+pub fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        let trace = Some(Backtrace::capture()).filter(|trace| trace.status() == BacktraceStatus::Captured);
+        let report = format!("{panic}\n{}", trace.map(|trace| trace.to_string()).unwrap_or_default());
+        err(&report.lines().map(|line| paint(PLAIN, line)).collect::<Vec<_>>());
+    }));
 }
 
 /// JSON escapes only the first 32 control characters by itself.

@@ -16,7 +16,8 @@ fn solution() -> Fixture {
         //- Core/Order.cs
         public class Order { public int Total() { var sum = 1; return sum; } }
         //- Core/Form.Designer.cs
-        class Form;
+        using System.Text.RegularExpressions;
+        partial class Form { [GeneratedRegex(\"a\")] private static partial Regex A(); }
         //- App/App.csproj refs Core
         //- App/Program.cs
         class Program { string Run(Order order) => order.Total().ToString(); }
@@ -56,6 +57,7 @@ fn each_fault_costs_one_call_and_the_transaction_survives() {
         ("ChangeOptions", "UnsupportedChange", vec!["options of Core"]),
         ("AddOutside", "UnsupportedChange", vec!["outside the workspace root"]),
         ("EditGenerated", "GeneratedSourceMutationDenied", vec!["Form.Designer.cs"]),
+        ("EditGeneratorOutput", "UnsupportedChange", vec!["source generator"]),
         ("OtherSnapshot", "SnapshotMismatch", vec![]),
         ("Reject", "InvalidRequest", vec!["Not today."]),
         ("Sulk", "InvalidRequest", vec!["must be one of Append, Rename"]),
@@ -110,7 +112,7 @@ fn the_resolver_is_the_hosts_and_a_hang_ends_at_the_limit() {
         (json!({ "symbol": "Order.Total" }), "Method Total App/Program.cs:1:50"),
         (json!({ "symbol": { "documentationCommentId": "T:Order" } }), "NamedType Order App/Program.cs:1:28"),
         (json!({ "symbol": "Core/Order.cs:1:63" }), "Local sum Core/Order.cs:1:63"),
-        (json!({ "symbol": "T:System.String" }), "NamedType String App/Program.cs:1:17"),
+        (json!({ "symbol": "M:System.Int32.ToString" }), "Method ToString App/Program.cs:1:58"),
         (json!({ "location": "Core/Order.cs:1:14-1:19" }), "Order"),
         (json!({ "project": "Core/Core.csproj" }), "Core"),
         (json!({ "scope": "Core" }), "Form.Designer.cs Order.cs"),

@@ -76,6 +76,8 @@ fn a_fault_disables_that_plugin_alone_and_is_explained() {
         assert!(doctor.stdout.contains(&format!("{id} is disabled")) && doctor.stdout.contains(reason), "{doctor:?}");
     }
     assert!(doctor.stdout.contains("good 2.0") && !doctor.stdout.contains('\u{1b}'), "{doctor:?}");
+    let call = server.hone.run(plugins.root(), &[&["call", "spare"], &flags[..3]].concat());
+    assert!(call.stderr.contains("The plugin clash is disabled") && !call.stderr.contains('\u{1b}'), "{call:?}");
 }
 
 #[test]

@@ -17,7 +17,7 @@ public sealed class Plugin : IHonePlugin
 public enum How
 {
     Append, Rename, AddFile, Nothing, Print, ApplyThenNothing, Earlier, Foreign, AddProject, DropReference, ChangeOptions,
-    AddOutside, EditGenerated, WriteFile, DeleteFile, Throw, Exit, Hang, Reject, OtherSnapshot,
+    AddOutside, EditGenerated, EditGeneratorOutput, WriteFile, DeleteFile, Throw, Exit, Hang, Reject, OtherSnapshot,
 }
 
 public sealed record Proposal(How How) : WorkspaceMutationRequest;
@@ -72,6 +72,7 @@ public sealed class Propose : IMutationToolHandler<Proposal>
             How.ChangeOptions => order.Project.WithCompilationOptions(order.Project.CompilationOptions!.WithOverflowChecks(true)).Solution,
             How.AddOutside => order.Project.AddDocument("Out.cs", "class Out;", filePath: Path.Combine(order.FilePath!, "../../../Out.cs")).Project.Solution,
             How.EditGenerated => await Append(Named(solution, "Form.Designer.cs")),
+            How.EditGeneratorOutput => await Append((await order.Project.GetSourceGeneratedDocumentsAsync()).First()),
             _ => solution,
         };
         return PluginExecutionResult.Success(new MutationCandidate { CandidateSolution = candidate, Summary = $"{request.How}" });
