@@ -61,7 +61,7 @@ pub(crate) struct Connection {
     input: Mutex<ChildStdin>,
     state: Mutex<State>,
     /// Removed once the process is dead.
-    _scratch: Option<TempDir>,
+    scratch: Mutex<Option<TempDir>>,
 }
 
 struct State {
@@ -101,7 +101,7 @@ impl Connection {
             child: Mutex::new(child),
             input: Mutex::new(input),
             state: Mutex::new(state),
-            _scratch: scratch,
+            scratch: Mutex::new(scratch),
         });
         let log = Arc::new(Mutex::new(VecDeque::new()));
         let logger = thread::spawn({
@@ -131,6 +131,7 @@ impl Connection {
         let mut child = self.child.lock();
         let _ = child.kill();
         let _ = child.wait();
+        *self.scratch.lock() = None;
     }
 
     pub(crate) fn call(

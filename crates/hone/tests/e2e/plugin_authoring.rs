@@ -65,7 +65,7 @@ fn the_rust_scaffold_builds_a_whole_hone_and_passes_its_own_test() {
     hone.binary = profile.with_file_name("debug").join(format!("scaffolded{}", env::consts::EXE_SUFFIX));
     let mut server = Server::start_with(hone, &REVIEWING, Client::default());
     server.open_workspace(&fixture);
-    server.ok("find-references", json!({ "symbol": "Order" }));
+    server.ok("find-references", json!({ "symbol": "T:Shop.Domain.Order" }));
     check_scaffold(&mut server, &fixture, "scaffolded");
 }
 
