@@ -7,7 +7,11 @@ use hone_roslyn::requests::{Accessibility, Subkind, SymbolId, SymbolKind, Traits
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::references::need_for;
 use crate::{Declaration, Index, Need, Symbol};
+
+/// Goes from members to others of their family.
+type Step<I> = fn(&I, &[Symbol]) -> Result<Vec<Symbol>>;
 
 /// A source type that derives from, or implements, another.
 pub struct Descendant {
@@ -103,46 +107,72 @@ impl Index<'_> {
     /// overrides or implements those. A library member joins without bringing in its other implementations, or
     /// every `Dispose` would be one family.
     pub fn family(&self, symbol: &Symbol) -> Result<Vec<Symbol>> {
-        let mut family: IndexSet<Symbol> = self.twins(symbol)?.into_iter().collect();
-        let is_member = |member: &&Symbol| {
+        Ok(self.spread(symbol, &[Self::above, Self::below])?.into_iter().collect())
+    }
+
+    /// The part of a symbol's family that is above or below it. A call to a sibling never runs it.
+    pub fn line_of_descent(&self, symbol: &Symbol) -> Result<Vec<Symbol>> {
+        let mut line = self.spread(symbol, &[Self::above])?;
+        line.extend(self.spread(symbol, &[Self::below])?);
+        Ok(line.into_iter().collect())
+    }
+
+    /// Takes each step from the symbol and from every source member that is reached, until none is new.
+    fn spread(&self, symbol: &Symbol, steps: &[Step<Self>]) -> Result<IndexSet<Symbol>> {
+        let mut reached: IndexSet<Symbol> = self.twins(symbol)?.into_iter().collect();
+        let leads_on = |member: &&Symbol| {
             matches!(member.kind, SymbolKind::Method | SymbolKind::Property | SymbolKind::Event)
                 && !member.is_named_after_type()
+                && (!member.is_library() || *member == symbol)
         };
         let mut seen = 0;
-        while seen < family.len() {
-            let fresh: Vec<_> = family.iter().skip(seen).filter(is_member).cloned().collect();
-            seen = family.len();
-            let leading: Vec<_> =
-                fresh.iter().filter(|member| !member.is_library() || *member == symbol).cloned().collect();
-            family.extend(fresh.iter().flat_map(Symbol::parents));
-            family.extend(self.overrides(&leading)?.into_iter().map(|declaration| declaration.symbol));
-            family.extend(self.implementations(&leading)?);
-            let may_be_inherited = |member: &&Symbol| {
-                !member.is_library()
-                    && member.accessibility == Accessibility::Public
-                    && member.container().is_some_and(|owner| owner.is(Subkind::Class))
-            };
-            let inheritable: Vec<_> = leading.iter().filter(may_be_inherited).cloned().collect();
-            let inherited = self
-                .inherited_implementations(&inheritable)?
-                .into_iter()
-                .filter(|(_, implementation)| inheritable.contains(implementation));
-            family.extend(inherited.map(|(contract, _)| contract));
-            for member in &leading {
-                family.extend(self.twins(member)?);
-                // What a member overrides or implements can differ between its project's frameworks.
-                if !member.is_library() && self.homes_of(member).len() > 1 {
-                    let versions = self.declarations_named(&[&member.name], &Scope::of(self.homes_of(member)))?;
-                    family.extend(
-                        versions
-                            .iter()
-                            .filter(|version| version.symbol == *member)
-                            .flat_map(|version| version.symbol.parents()),
-                    );
-                }
+        while seen < reached.len() {
+            let fresh: Vec<_> = reached.iter().skip(seen).filter(leads_on).cloned().collect();
+            seen = reached.len();
+            for step in steps {
+                reached.extend(step(self, &fresh)?);
+            }
+            for member in &fresh {
+                reached.extend(self.twins(member)?);
             }
         }
-        Ok(family.into_iter().collect())
+        Ok(reached)
+    }
+
+    /// What the members override or implement.
+    fn above(&self, members: &[Symbol]) -> Result<Vec<Symbol>> {
+        let mut versions = members.to_vec();
+        // That can differ between a project's frameworks.
+        for member in members.iter().filter(|member| !member.is_library() && self.homes_of(member).len() > 1) {
+            let namesakes = self.declarations_named(&[&member.name], &Scope::of(self.homes_of(member)))?;
+            versions.extend(namesakes.into_iter().map(|found| found.symbol).filter(|version| version == member));
+        }
+        let may_be_inherited = |member: &&Symbol| {
+            member.accessibility == Accessibility::Public
+                && member.container().is_some_and(|owner| owner.is(Subkind::Class))
+        };
+        let inheritable: Vec<_> = members.iter().filter(may_be_inherited).cloned().collect();
+        let inherited = self.inherited_implementations(&inheritable)?.into_iter();
+        let contracts = inherited.filter(|(_, member)| inheritable.contains(member)).map(|(contract, _)| contract);
+        Ok(versions.iter().flat_map(Symbol::ancestors).map(|(ancestor, _)| ancestor).chain(contracts).collect())
+    }
+
+    /// What overrides or implements the members.
+    fn below(&self, members: &[Symbol]) -> Result<Vec<Symbol>> {
+        let mut found: Vec<_> = self.overrides(members)?.into_iter().map(|declaration| declaration.symbol).collect();
+        found.extend(self.implementations(members)?);
+        let is_open = |member: &&Symbol| member.has(Traits::VIRTUAL | Traits::ABSTRACT | Traits::OVERRIDE);
+        for member in members.iter().filter(|member| member.is_library()).filter(is_open) {
+            // No source declares a library's own overrides, or those of a record, so only their uses show them.
+            let need = need_for(std::slice::from_ref(member), [member.name.clone()].into());
+            let mut seen = FxHashSet::default();
+            for file in self.read(&self.whole_solution(), &need)? {
+                let targets = file.use_facts().iter().filter(|fact| seen.insert(fact.target));
+                let namesakes = targets.filter_map(|fact| file.symbol(fact.target)).filter(|it| it.name == member.name);
+                found.extend(namesakes.filter(|it| it.ancestors().iter().any(|(ancestor, _)| ancestor == member)));
+            }
+        }
+        Ok(found)
     }
 
     /// The declarations that bear the name of one of `members` and can see it.

@@ -9,10 +9,11 @@ use hone_roslyn::requests::{Accessibility, Roles, Subkind, SymbolKind, Traits};
 use crate::{File, Index, Need, Symbol, Use};
 
 /// Members that the compiler looks up by name, and the tokens at which it does so.
-const PATTERN_MEMBERS: [(&[&str], &[&str]); 6] = [
+const PATTERN_MEMBERS: [(&[&str], &[&str]); 7] = [
     (&["GetEnumerator", "GetAsyncEnumerator", "MoveNext", "MoveNextAsync", "Current"], &["foreach"]),
     (&["Dispose", "DisposeAsync"], &["using", "foreach"]),
     (&["GetAwaiter", "IsCompleted", "GetResult"], &["await"]),
+    (&["GetPinnableReference"], &["fixed"]),
     (&["this", "Length", "Count", "Slice"], &["["]),
     (&["Select", "SelectMany", "Where", "Join", "GroupJoin", "GroupBy", "Cast"], &["from"]),
     (&["OrderBy", "OrderByDescending", "ThenBy", "ThenByDescending"], &["from"]),
@@ -45,8 +46,17 @@ impl References {
 impl Index<'_> {
     /// The uses of a symbol's whole family. What could not be accounted for is noted as a caveat too.
     pub fn references(&self, symbol: &Symbol, scope: &Scope) -> Result<References> {
-        let references = self.uses_of(&self.family(symbol)?, scope)?;
-        let name = &symbol.name;
+        self.noted_uses_of(&self.family(symbol)?, scope)
+    }
+
+    /// The uses that can end up running a symbol, which are those of its [`Index::line_of_descent`]. Caveats are noted.
+    pub fn uses_reaching(&self, symbol: &Symbol, scope: &Scope) -> Result<References> {
+        self.noted_uses_of(&self.line_of_descent(symbol)?, scope)
+    }
+
+    fn noted_uses_of(&self, symbols: &[Symbol], scope: &Scope) -> Result<References> {
+        let references = self.uses_of(symbols, scope)?;
+        let name = &symbols[0].name;
         self.note_places(&format!("'{name}' did not bind, and may be a use, at"), &references.unbound);
         self.note_places(&format!("'{name}' stands in an inactive #if branch at"), &references.inactive);
         self.note_places(
@@ -60,9 +70,7 @@ impl Index<'_> {
     pub fn uses_of(&self, symbols: &[Symbol], scope: &Scope) -> Result<References> {
         let scope = self.narrowed(symbols, scope);
         let spellings = self.spellings(symbols, &scope)?;
-        let mut tokens = spellings.clone();
-        tokens.extend(symbols.iter().flat_map(implying_tokens).map(str::to_owned));
-        let need = if symbols.iter().any(needs_whole_files) { Need::everything() } else { Need::names(&tokens) };
+        let need = need_for(symbols, spellings.clone());
         let chaining = self.read_chaining_files(symbols, &scope)?;
         let mut files = self.read(&scope, &need)?;
         let is_same =
@@ -214,6 +222,20 @@ impl Index<'_> {
     }
 }
 
+/// The facts that hold every use of the symbols, given the identifiers that can name them.
+pub(crate) fn need_for(symbols: &[Symbol], mut tokens: BTreeSet<String>) -> Need {
+    if symbols.iter().any(needs_whole_files) {
+        return Need::everything();
+    }
+    for symbol in symbols {
+        tokens.extend(implying_tokens(symbol).into_iter().map(str::to_owned));
+        if symbol.kind == SymbolKind::Property && symbol.container().is_some_and(|owner| owner.is(Subkind::Extension)) {
+            tokens.extend(["get_", "set_"].map(|accessor| format!("{accessor}{}", symbol.name)));
+        }
+    }
+    Need::names(tokens)
+}
+
 /// The tokens at which a symbol can be used without being named.
 fn implying_tokens(symbol: &Symbol) -> Vec<&'static str> {
     let is_collection = |owner: &Symbol| owner.ancestors().iter().any(|(ancestor, _)| ancestor.name == "IEnumerable");
@@ -247,9 +269,12 @@ fn implying_tokens(symbol: &Symbol) -> Vec<&'static str> {
     }
 }
 
-/// Operators, conversions and deconstructions hang on tokens that nearly every line has, or on none.
+/// Operators, conversions, deconstructions and string handlers hang on tokens that nearly every line has, or on none.
 fn needs_whole_files(symbol: &Symbol) -> bool {
-    symbol.kind == SymbolKind::Method && matches!(symbol.name.as_str(), "operator" | "Deconstruct")
+    let is_handler = |owner: Symbol| owner.attributes.iter().any(|name| name == "InterpolatedStringHandlerAttribute");
+    symbol.kind == SymbolKind::Method
+        && (matches!(symbol.name.as_str(), "operator" | "Deconstruct" | "AppendLiteral" | "AppendFormatted")
+            || (symbol.is(Subkind::Constructor) && symbol.container().is_some_and(is_handler)))
 }
 
 fn inactive_mentions(files: &[File], spellings: &BTreeSet<String>) -> Vec<Location> {

@@ -32,7 +32,7 @@ internal sealed partial class FileReader
                 var collection = model.GetTypeInfo(loop.Expression, cancellation).Type;
                 if (collection is not IArrayTypeSymbol)
                 {
-                    Calls(info.GetEnumeratorMethod, info.MoveNextMethod, info.CurrentProperty, info.DisposeMethod);
+                    AddCalls((loop.AwaitKeyword.RawKind == 0 ? token : loop.AwaitKeyword).Span, node, info.GetEnumeratorMethod, info.MoveNextMethod, info.CurrentProperty, info.DisposeMethod);
                 }
                 if (loop is ForEachVariableStatementSyntax deconstructing)
                 {
@@ -68,7 +68,16 @@ internal sealed partial class FileReader
                 ReadBracket(token, node);
                 break;
             case (SyntaxKind.ThisKeyword, IndexerMemberCrefSyntax) or (SyntaxKind.OperatorKeyword, OperatorMemberCrefSyntax or ConversionOperatorMemberCrefSyntax):
-                Add(token.Span, node, model.GetSymbolInfo((CrefSyntax)node, cancellation), Roles.Implicit | Roles.Documentation);
+                Add(((node as OperatorMemberCrefSyntax)?.OperatorToken ?? token).Span, node, model.GetSymbolInfo((CrefSyntax)node, cancellation), Roles.Implicit | Roles.Documentation);
+                break;
+            case (SyntaxKind.FixedKeyword, FixedStatementSyntax statement):
+                foreach (var pinned in statement.Declaration.Variables.Select(variable => variable.Initializer?.Value).OfType<ExpressionSyntax>())
+                {
+                    Calls(Parameterless(pinned, "GetPinnableReference"));
+                }
+                break;
+            case (SyntaxKind.StringLiteralToken, _) when IsSuppressionTarget(token):
+                ReadSuppressionTarget(token);
                 break;
         }
     }
@@ -98,9 +107,11 @@ internal sealed partial class FileReader
                 break;
             case CollectionExpressionSyntax expression when model.GetOperation(node, cancellation) is ICollectionExpressionOperation { ConstructMethod: { } construct }:
                 // Roslyn does not say which `Add` each element goes through.
-                var adders = construct.MethodKind == MethodKind.Constructor && expression.Elements.Count > 0
+                var adders = construct.MethodKind == MethodKind.Constructor
                     ? model.LookupSymbols(bracket.SpanStart, construct.ContainingType, "Add", includeReducedExtensionMethods: true) : [];
-                AddCalls(bracket.Span, node, [construct, .. adders.Where(add => add is IMethodSymbol { Parameters: [_] or [_, { IsOptional: true }, ..] })]);
+                bool MayAdd(ISymbol add) => add is IMethodSymbol { Parameters: [_] or [_, { IsOptional: true }, ..] } method && expression.Elements.Any(element =>
+                    method.IsGenericMethod || element is not ExpressionElementSyntax single || model.ClassifyConversion(single.Expression, method.Parameters[0].Type).IsImplicit);
+                AddCalls(bracket.Span, node, [construct, .. adders.Where(MayAdd)]);
                 break;
         }
     }
@@ -130,9 +141,16 @@ internal sealed partial class FileReader
         }
     }
 
-    /// <summary>User-defined operators and conversions. A conversion has no token, so these are read for whole files only.</summary>
+    /// <summary>User-defined operators, conversions and string handlers. A conversion has no token, so these are read for whole files only.</summary>
     private void ReadOperators()
     {
+        foreach (var loop in root.DescendantNodes().OfType<CommonForEachStatementSyntax>())
+        {
+            if (model.GetForEachStatementInfo(loop).ElementConversion is { IsUserDefined: true } conversion)
+            {
+                AddCalls(loop.ForEachKeyword.Span, loop, conversion.MethodSymbol);
+            }
+        }
         foreach (var expression in root.DescendantNodes().OfType<ExpressionSyntax>())
         {
             var sign = expression switch
@@ -147,6 +165,21 @@ internal sealed partial class FileReader
             if (sign.RawKind != 0 && model.GetSymbolInfo(expression, cancellation).Symbol is IMethodSymbol { MethodKind: MethodKind.UserDefinedOperator or MethodKind.Conversion } @operator)
             {
                 AddCalls(sign.Span, expression, @operator);
+                if (sign.Kind() is SyntaxKind.AmpersandAmpersandToken or SyntaxKind.BarBarToken)
+                {
+                    AddCalls(sign.Span, expression, [.. @operator.ContainingType.GetMembers(sign.IsKind(SyntaxKind.BarBarToken) ? "op_True" : "op_False")]);
+                }
+            }
+            if (IsCondition(expression) && model.GetTypeInfo(expression, cancellation).Type is { SpecialType: SpecialType.None }
+                && model.GetOperation(expression, cancellation)?.Parent is IUnaryOperation { OperatorKind: UnaryOperatorKind.True } test)
+            {
+                AddCalls(expression.GetFirstToken().Span, expression, test.OperatorMethod);
+            }
+            if (expression is InterpolatedStringExpressionSyntax && model.GetTypeInfo(expression, cancellation).ConvertedType is { DeclaringSyntaxReferences.IsEmpty: false }
+                && model.GetOperation(expression, cancellation) is { Parent: IInterpolatedStringHandlerCreationOperation handler } text)
+            {
+                var appends = text.ChildOperations.OfType<IInterpolatedStringAppendOperation>().Select(append => (append.AppendCall as IInvocationOperation)?.TargetMethod);
+                AddCalls(expression.GetFirstToken().Span, expression, [(handler.HandlerCreation as IObjectCreationOperation)?.Constructor, .. appends]);
             }
             var isValue = !(expression is TypeSyntax && SyntaxFacts.IsInNamespaceOrTypeContext(expression)) && expression.Parent is not (MemberAccessExpressionSyntax or InvocationExpressionSyntax);
             if (isValue && model.GetConversion(expression, cancellation) is { IsUserDefined: true } conversion)
@@ -155,6 +188,12 @@ internal sealed partial class FileReader
             }
         }
     }
+
+    private static bool IsCondition(ExpressionSyntax expression) => expression.Parent
+        is IfStatementSyntax or WhileStatementSyntax or DoStatementSyntax or ForStatementSyntax or ConditionalExpressionSyntax or WhenClauseSyntax or CatchFilterClauseSyntax;
+
+    private ISymbol? Parameterless(ExpressionSyntax receiver, string name) => model.GetTypeInfo(receiver, cancellation).Type is not { TypeKind: not TypeKind.Error } type ? null
+        : model.LookupSymbols(receiver.SpanStart, type, name, includeReducedExtensionMethods: true).FirstOrDefault(found => found is IMethodSymbol { Parameters: [] });
 
     private static IMethodSymbol? DefaultConstructor(INamedTypeSymbol? type) => type is { SpecialType: SpecialType.None }
         ? type.InstanceConstructors.Where(constructor => constructor.Parameters.All(parameter => parameter.IsOptional || parameter.IsParams)).MinBy(constructor => constructor.Parameters.Length)
@@ -167,7 +206,7 @@ internal sealed partial class FileReader
         var member = model.Compilation.GetTypeByMetadataName(contract)?.GetMembers(name).FirstOrDefault();
         return model.GetTypeInfo(resource, cancellation).Type is not { TypeKind: not TypeKind.Error } type ? null
             : (member is null ? null : type.FindImplementationForInterfaceMember(member))
-                ?? model.LookupSymbols(resource.SpanStart, type, name).FirstOrDefault(found => found is IMethodSymbol { Parameters: [] })
+                ?? Parameterless(resource, name)
                 ?? member;
     }
 }

@@ -85,6 +85,11 @@ internal sealed partial class FileReader
         {
             return;
         }
+        if (info.Symbol is IMethodSymbol { IsStatic: true } method && Canonical.Of(method) is IMethodSymbol { AssociatedSymbol: IPropertySymbol property })
+        {
+            // An extension property is also a pair of static methods, `get_Name` and `set_Name`.
+            Add(span, name, property, roles | Roles.Implicit);
+        }
         var isBound = Add(span, name, info, roles);
         if (whole.Parent is AttributeSyntax or NameMemberCrefSyntax && (info.Symbol ?? info.CandidateSymbols.FirstOrDefault()) is IMethodSymbol { MethodKind: MethodKind.Constructor } constructor)
         {

@@ -34,14 +34,14 @@ internal sealed partial class FileReader(SemanticModel model, SymbolTable symbol
         var text = names.Count == 0 ? "" : model.SyntaxTree.GetText(cancellation).ToString();
         if (text.Contains("\\u", StringComparison.OrdinalIgnoreCase))
         {
-            return root.DescendantTokens(descendIntoTrivia: true).Where(token => names.Contains(token.ValueText));
+            return root.DescendantTokens(descendIntoTrivia: true).Where(token => names.Contains(token.ValueText) || IsSuppressionTarget(token));
         }
         var tokens = new HashSet<SyntaxToken>();
         foreach (var name in names)
         {
             for (var at = text.IndexOf(name, StringComparison.Ordinal); at >= 0; at = text.IndexOf(name, at + 1, StringComparison.Ordinal))
             {
-                if (root.FindToken(at, findInsideTrivia: true) is var token && token.ValueText == name && token.Span.Contains(at))
+                if (root.FindToken(at, findInsideTrivia: true) is var token && (token.ValueText == name || IsSuppressionTarget(token)) && token.Span.Contains(at))
                 {
                     tokens.Add(token);
                 }

@@ -149,7 +149,7 @@ impl QueryTool for GetChangeImpact {
         let places: Vec<_> = references.distinct().into_iter().map(|(place, found)| (place, Some(found))).collect();
         let impact = Counts {
             reference_count: places.len(),
-            caller_count: users_of(&references, is_call).len(),
+            caller_count: users_of(&index.uses_reaching(&symbol, &scope)?, is_call).len(),
             override_count: overrides_of(&symbol, &scope, index)?.len(),
             implementation_count: implementations_of(&symbol, &scope, index)?.len(),
             public_surface_count: usize::from(visibility_of(&symbol) >= Visibility::Protected),

@@ -92,7 +92,7 @@ impl QueryTool for FindCallers {
     fn run(&self, request: Request, context: &Context<'_>) -> Result<Response> {
         let (index, scope) = (context.index(), context.resolve_scope(&request.scope)?);
         let symbol = context.resolve_symbol(&request.symbol)?;
-        let callers = context.page(users_of(&index.references(&symbol, &scope)?, is_call), request.callers_limit);
+        let callers = context.page(users_of(&index.uses_reaching(&symbol, &scope)?, is_call), request.callers_limit);
         let site = |location: Location| CallSite {
             context: request.include_context.then(|| location.source_line().to_owned()),
             location,
