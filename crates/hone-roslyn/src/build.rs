@@ -8,8 +8,12 @@ use hone_model::{Error, ErrorCode, Fingerprint, Fingerprinter, Result, Task};
 use hone_msbuild::Sdk;
 use serde_json::json;
 
-const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
-const ASSEMBLY: &str = "Hone.Worker";
+const WORKER: Program = Program {
+    assembly: "Hone.Worker",
+    sources: include!(concat!(env!("OUT_DIR"), "/sources.rs")),
+    references: &FEATURE_ASSEMBLIES,
+    is_tuned: true,
+};
 const COMPILER_ASSEMBLIES: [&str; 2] = ["Microsoft.CodeAnalysis", "Microsoft.CodeAnalysis.CSharp"];
 const FEATURE_ASSEMBLIES: [&str; 8] = [
     "Microsoft.CodeAnalysis.Workspaces",
@@ -22,8 +26,20 @@ const FEATURE_ASSEMBLIES: [&str; 8] = [
     "System.Composition.TypedParts",
 ];
 
+/// A C# program that runs on the SDK's Roslyn.
+pub struct Program {
+    pub assembly: &'static str,
+    /// File names with their text.
+    pub sources: &'static [(&'static str, &'static str)],
+    /// The SDK's assemblies that it uses, beside the compiler.
+    pub references: &'static [&'static str],
+    /// Whether it gets the precompiled compiler and runtime settings chosen for speed, rather than the stock ones.
+    pub is_tuned: bool,
+}
+
 /// The worker's assembly for one SDK, in the cache directory.
 pub struct WorkerBuild {
+    program: &'static Program,
     sdk: Sdk,
     directory: PathBuf,
     fingerprint: Fingerprint,
@@ -31,14 +47,19 @@ pub struct WorkerBuild {
 
 impl WorkerBuild {
     pub fn new(sdk: Sdk, cache_directory: &Path) -> Self {
+        Self::of(&WORKER, sdk, cache_directory)
+    }
+
+    pub fn of(program: &'static Program, sdk: Sdk, cache_directory: &Path) -> Self {
         let mut parts = Fingerprinter::default();
-        parts.add(sdk.directory.as_os_str().as_encoded_bytes()).add(runtime_options(&[], &sdk).to_string());
-        for (name, source) in SOURCES {
+        parts.add(sdk.directory.as_os_str().as_encoded_bytes()).add(runtime_options(program, &[], &sdk).to_string());
+        for (name, source) in program.sources {
             parts.add(name).add(source);
         }
         let fingerprint = parts.finish();
         Self {
             directory: cache_directory.join("worker").join(format!("{}-{fingerprint}", sdk.version)),
+            program,
             sdk,
             fingerprint,
         }
@@ -66,12 +87,12 @@ impl WorkerBuild {
     }
 
     pub fn assembly(&self) -> PathBuf {
-        self.directory.join(format!("{ASSEMBLY}.dll"))
+        self.directory.join(format!("{}.dll", self.program.assembly))
     }
 
     /// Compiles the worker unless that has been done. Processes may race: the build appears by one rename.
     pub fn ensure(&self, task: &Task) -> Result<()> {
-        let is_built = || self.assembly().is_file() && self.directory.join(runtime_config_name()).is_file();
+        let is_built = || self.assembly().is_file() && self.directory.join(runtime_config_name(self.program)).is_file();
         if is_built() {
             return Ok(());
         }
@@ -90,7 +111,7 @@ impl WorkerBuild {
             return Ok(());
         }
         let scratch = tempfile::tempdir_in(parent).map_err(unwritable)?;
-        compile(&self.sdk, scratch.path(), &[])?;
+        compile(self.program, &self.sdk, scratch.path(), &[])?;
         if !is_built() {
             // What is there is damaged, if anything is.
             let _ = fs::remove_dir_all(&self.directory);
@@ -107,10 +128,10 @@ impl WorkerBuild {
 
 /// Compiles the worker with warnings as errors. Users' builds are lenient, since a later SDK may bring new warnings.
 pub fn compile_strictly(sdk: &Sdk) -> Result<()> {
-    compile(sdk, tempfile::tempdir().map_err(Error::internal)?.path(), &["-warnaserror", "-warn:9999"])
+    compile(&WORKER, sdk, tempfile::tempdir().map_err(Error::internal)?.path(), &["-warnaserror", "-warn:9999"])
 }
 
-fn compile(sdk: &Sdk, output: &Path, options: &[&str]) -> Result<()> {
+fn compile(program: &Program, sdk: &Sdk, output: &Path, options: &[&str]) -> Result<()> {
     let failed = |cause: String| {
         unavailable(format!(
             "Cannot compile the Roslyn worker with SDK {} at {}: {cause}",
@@ -126,7 +147,7 @@ fn compile(sdk: &Sdk, output: &Path, options: &[&str]) -> Result<()> {
     let roslyn = COMPILER_ASSEMBLIES
         .map(|name| compiler.join(format!("{name}.dll")))
         .into_iter()
-        .chain(FEATURE_ASSEMBLIES.map(|name| features.join(format!("{name}.dll"))));
+        .chain(program.references.iter().map(|name| features.join(format!("{name}.dll"))));
 
     let mut arguments: Vec<String> = [
         "-nologo",
@@ -143,12 +164,15 @@ fn compile(sdk: &Sdk, output: &Path, options: &[&str]) -> Result<()> {
     .chain(options)
     .map(|option| option.to_string())
     .collect();
-    arguments.push(format!("-out:{ASSEMBLY}.dll"));
+    arguments.push(format!("-out:{}.dll", program.assembly));
     arguments.extend(framework.into_iter().chain(roslyn).map(|path| format!("-reference:\"{}\"", path.display())));
-    arguments.extend(SOURCES.iter().map(|(name, _)| name.to_string()));
-    let config = json!({ "runtimeOptions": runtime_options(&[&compiler, &features], sdk) }).to_string();
-    let (arguments, config_name) = (arguments.join("\n"), runtime_config_name());
-    for (name, content) in SOURCES.iter().copied().chain([("csc.rsp", arguments.as_str()), (&config_name, &config)]) {
+    arguments.extend(program.sources.iter().map(|(name, _)| name.to_string()));
+    let directories: &[&Path] = if program.is_tuned { &[&compiler, &features] } else { &[&features] };
+    let config = json!({ "runtimeOptions": runtime_options(program, directories, sdk) }).to_string();
+    let (arguments, config_name) = (arguments.join("\n"), runtime_config_name(program));
+    for (name, content) in
+        program.sources.iter().copied().chain([("csc.rsp", arguments.as_str()), (&config_name, &config)])
+    {
         fs::write(output.join(name), content).map_err(|error| failed(error.to_string()))?;
     }
 
@@ -174,11 +198,11 @@ fn compile(sdk: &Sdk, output: &Path, options: &[&str]) -> Result<()> {
     Ok(())
 }
 
-fn runtime_config_name() -> String {
-    format!("{ASSEMBLY}.runtimeconfig.json")
+fn runtime_config_name(program: &Program) -> String {
+    format!("{}.runtimeconfig.json", program.assembly)
 }
 
-fn runtime_options(roslyn_directories: &[&Path], sdk: &Sdk) -> serde_json::Value {
+fn runtime_options(program: &Program, roslyn_directories: &[&Path], sdk: &Sdk) -> serde_json::Value {
     let directories: Vec<_> = roslyn_directories.iter().map(|directory| directory.to_string_lossy()).collect();
     json!({
         "framework": { "name": "Microsoft.NETCore.App", "version": format!("{}.0.0-0", major_version(sdk)) },
@@ -186,8 +210,8 @@ fn runtime_options(roslyn_directories: &[&Path], sdk: &Sdk) -> serde_json::Value
         "configProperties": {
             "Hone.RoslynDirectories": directories.join("\n"),
             "Hone.DotnetRoot": sdk.root.join("").to_string_lossy(),
-            "System.GC.Concurrent": false,
-            "System.Runtime.TieredPGO": false,
+            "System.GC.Concurrent": !program.is_tuned,
+            "System.Runtime.TieredPGO": !program.is_tuned,
             "System.Globalization.Invariant": true,
             "System.Globalization.PredefinedCulturesOnly": false,
         },

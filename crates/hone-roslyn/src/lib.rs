@@ -11,6 +11,6 @@ mod pull;
 pub mod requests;
 mod worker;
 
-pub use build::{WorkerBuild, compile_strictly};
+pub use build::{Program, WorkerBuild, compile_strictly};
 pub use platform::can_confine;
 pub use worker::{Callback, Request, Worker};

@@ -47,6 +47,19 @@ impl Fixture {
         })
     }
 
+    /// Copies the repository around a solution or project file, and restores the copy if the original was restored.
+    pub fn copy_around(solution: &Path) -> Self {
+        let solution = dunce::canonicalize(solution).unwrap_or_else(|error| panic!("{}: {error}", solution.display()));
+        let directory = solution.parent().unwrap_or(&solution);
+        let root = directory.ancestors().find(|ancestor| ancestor.join(".git").exists()).unwrap_or(directory);
+        let mut copy = Self::copy_of(root);
+        copy.solution = copy.path(&hone_model::display_path(root, &solution));
+        if WalkDir::new(directory).into_iter().flatten().any(|entry| entry.file_name() == "project.assets.json") {
+            copy.restore();
+        }
+        copy
+    }
+
     fn create(fill: impl FnOnce(&Self)) -> Self {
         let directory = tempfile::Builder::new().prefix("hone-").tempdir().expect("a temporary directory");
         let root = dunce::canonicalize(directory.path()).expect("the directory exists");

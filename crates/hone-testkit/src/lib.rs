@@ -2,6 +2,7 @@
 
 mod fixture;
 mod hone;
+pub mod oracle;
 mod reference;
 mod sdk;
 mod server;

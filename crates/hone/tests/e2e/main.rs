@@ -13,6 +13,7 @@ mod gate;
 mod malformed;
 mod model;
 mod navigation;
+mod oracle;
 mod plugin_authoring;
 mod plugin_containment;
 mod plugin_linked;
