@@ -2,7 +2,7 @@ use anyhow::Result;
 use hone_testkit::{Fixture, Hone, sdk};
 
 pub fn run() -> Result<()> {
-    crate::build_hone()?;
+    crate::build_hone("dev")?;
     let (hone, shop) = (Hone::default(), Fixture::copy_of(crate::repository().join("samples/shop")));
     println!("\nIn a copy of samples/shop, three types have a Total. Only that of Order is to change.");
     for (program, mut command, arguments) in [

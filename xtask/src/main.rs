@@ -1,5 +1,8 @@
 //! Development tasks.
 
+mod bench;
+mod binary;
+mod compare;
 mod demo;
 mod sweep;
 
@@ -13,6 +16,10 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Time Hone beside stock Roslyn, on a copy of a solution or on a generated one
+    Bench(bench::Arguments),
+    /// Compare Hone's answers with stock Roslyn's, on a copy of a solution
+    Compare(compare::Arguments),
     /// Rename a symbol in a copy of the sample solution, commit the change and build the result
     Demo,
     /// Write docs/tools.md from the tools that the server publishes
@@ -25,9 +32,11 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Bench(arguments) => bench::run(&arguments),
+        Task::Compare(arguments) => compare::run(&arguments),
         Task::Demo => demo::run(),
         Task::Docs => {
-            build_hone()?;
+            build_hone("dev")?;
             Ok(fs::write(repository().join("docs/tools.md"), hone_testkit::tool_reference())?)
         }
         Task::Sweep(sweep) => sweep.run(),
@@ -42,9 +51,15 @@ fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the repository")
 }
 
-/// Builds `hone` beside this executable, where the test kit looks for it.
-fn build_hone() -> Result<()> {
-    run(Command::new(env!("CARGO")).current_dir(repository()).args(["build", "--package", "hone"]))
+/// Builds `hone`. The `dev` profile puts it beside this executable, where the test kit looks for it.
+fn build_hone(profile: &str) -> Result<()> {
+    run(Command::new(env!("CARGO")).current_dir(repository()).args([
+        "build",
+        "--package",
+        "hone",
+        "--profile",
+        profile,
+    ]))
 }
 
 fn run(command: &mut Command) -> Result<()> {

@@ -28,7 +28,7 @@ struct Tally {
 
 impl Sweep {
     pub fn run(&self) -> Result<()> {
-        crate::build_hone()?;
+        crate::build_hone("dev")?;
         let fixture = Fixture::copy_of(&self.directory);
         let mut server = Server::open(&fixture, &[Server::AUTONOMOUS, &["--reply-format", "full"]].concat());
         server.ok("transaction-start", json!({}));
