@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
     }
     drop(oracle);
-    eprintln!("\nAsking Hone");
+    eprintln!();
     if arguments.indexed {
         hone.run(fixture.root(), &["index", "--solution", &fixture.solution().to_string_lossy()]).success();
     }
@@ -54,7 +54,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     server.open_workspace(&fixture);
 
     let (mut by_rule, mut faulty) = (BTreeMap::<_, usize>::new(), 0);
-    for (subject, answer) in &answers {
+    for (done, (subject, answer)) in answers.iter().enumerate() {
+        if done % 50 == 0 {
+            eprintln!("Asking Hone: {done} of {} done", answers.len());
+        }
         let found = differences(&mut server, &fixture, subject, answer);
         faulty += usize::from(found.iter().any(|difference| difference.rule.is_none()));
         for difference in found {

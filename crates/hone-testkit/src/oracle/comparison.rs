@@ -107,7 +107,7 @@ impl<'a> Comparison<'a> {
             // Two projects can declare one name, and a name alone leaves out a library's own qualifiers.
             let is_ambiguous = envelope["error"]["code"] == "SymbolAmbiguous";
             if envelope["data"]["symbol"]["documentationCommentId"] != **id && !is_ambiguous {
-                let found = format!("{} {}", envelope["data"]["symbol"]["displayName"], envelope["error"]["message"]);
+                let found = format!("{} {}", envelope["data"]["symbol"]["displayName"], self.error_of(&envelope));
                 self.note(Question::Identity, Side::Hone, format!("{selector} as {found}"), String::new(), None);
             }
         }
@@ -164,9 +164,18 @@ impl<'a> Comparison<'a> {
         arguments[format!("{list}Limit")] = NO_LIMIT.into();
         let envelope = self.server.call(tool, arguments);
         if envelope["ok"] != true {
-            self.note(question, Side::Hone, format!("the error {}", envelope["error"]), String::new(), None);
+            let item = format!("the error {}", self.error_of(&envelope));
+            self.note(question, Side::Hone, item, String::new(), None);
         }
         items_of(&envelope["data"][list]).to_vec()
+    }
+
+    /// A call's error, with the details if it was a crash.
+    fn error_of(&mut self, envelope: &Value) -> Value {
+        match envelope["error"]["correlationId"].as_str() {
+            Some(id) => self.server.call("get-error-details", json!({ "correlationId": id }))["data"].take(),
+            None => envelope["error"].clone(),
+        }
     }
 
     fn uses(&self) -> impl Iterator<Item = (&'a Group, &'a Use)> + use<'a> {

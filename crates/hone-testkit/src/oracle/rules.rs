@@ -9,6 +9,7 @@ pub enum Rule {
     AnonymousDeclaration,
     ArrayLoop,
     CallerOutsideMember,
+    CallerPerFramework,
     ConditionalDeclaration,
     ConstructorOnly,
     ImplicitUse,
@@ -90,6 +91,7 @@ fn found_by_roslyn_alone(question: Question, evidence: &Evidence<'_>) -> Vec<(Ru
         let contracts = ["System.Collections.IEnumera", "System.IDisposable."];
         found.token == "foreach" && contracts.iter().any(|start| group.definition.display.starts_with(start))
     };
+    let is_own_caller = |caller: &&Symbol| caller.id.as_deref() == evidence.own_caller;
     let is_target = |_: &Group, found: &Use| found.token != subject.token || before.ends_with('.');
     let is_declaration = |group: &Group, found: &Use| {
         group.definition.display.starts_with("<anonymous type") && found.syntax == "NameEquals"
@@ -100,6 +102,7 @@ fn found_by_roslyn_alone(question: Question, evidence: &Evidence<'_>) -> Vec<(Ru
         (Rule::ArrayLoop, all(&|group, found| group.is_through_library || is_array_loop(group, found))),
         (Rule::Alias, subject.symbol.is("Alias") && all(&is_target)),
         (Rule::AnonymousDeclaration, all(&is_declaration)),
+        (Rule::CallerPerFramework, evidence.own_caller.is_some() && evidence.callers.iter().any(is_own_caller)),
         (Rule::LocalFunctionCaller, question == Question::Callers && is_in_local_function(evidence)),
     ]
 }
