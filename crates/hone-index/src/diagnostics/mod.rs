@@ -52,7 +52,7 @@ impl Index<'_> {
     /// What the compiler and the generators report as errors, for each project in turn.
     pub fn compiler_errors(&self, projects: &[ProjectId]) -> Result<Vec<ProjectErrors>> {
         self.for_each_project(projects, |project| {
-            let checked = self.check(project, Pass::Compiler)?;
+            let checked = self.check(project, Pass::Compiler(Reach::Declarations))?;
             let errors = self.describe(project, &checked.diagnosis, |finding| finding.severity == Severity::Error)?;
             Ok(ProjectErrors { project, errors })
         })
@@ -73,13 +73,13 @@ impl Index<'_> {
     pub fn diagnostics(&self, scope: &Scope, filter: &DiagnosticFilter) -> Result<Vec<Diagnostic>> {
         let admits = |finding: &Reported| filter.admits(finding);
         self.merged(scope, |project| {
-            let compiled = self.check(project, Pass::Compiler)?;
+            let compiled = self.check(project, self.compiler_pass(project, filter))?;
             let mut found = self.describe(project, &compiled.diagnosis, admits)?;
             if filter.without_analyzers {
                 return Ok(found);
             }
             let analyzers = self.analyzers(project, filter)?;
-            for (reach, names) in plan::by_reach(&analyzers, filter) {
+            for (reach, names) in self.by_reach(project, scope, &analyzers, filter) {
                 let is_broken = || compiled.diagnosis.findings.iter().any(|finding| finding.is_always_error);
                 if reach == Reach::Bodies && is_broken() {
                     self.note_incomplete(plan::HELD_BACK.to_owned());

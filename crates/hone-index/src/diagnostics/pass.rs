@@ -17,7 +17,7 @@ const MOST_FILES: usize = 24;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Pass<'a> {
-    Compiler,
+    Compiler(Reach),
     Analyzers(Reach, &'a [&'a str]),
     /// The analyzers of these rules, with the rules turned on.
     Rules(&'a [&'a str]),
@@ -26,8 +26,7 @@ pub(super) enum Pass<'a> {
 impl<'a> Pass<'a> {
     pub fn reach(self) -> Reach {
         match self {
-            Self::Compiler => Reach::Declarations,
-            Self::Analyzers(reach, _) => reach,
+            Self::Compiler(reach) | Self::Analyzers(reach, _) => reach,
             Self::Rules(_) => Reach::File,
         }
     }
@@ -38,7 +37,7 @@ impl<'a> Pass<'a> {
 
     fn request(self, project: ProjectId, files: Option<&'a [&'a Path]>) -> Diagnose<'a> {
         let (analyzers, rules) = match self {
-            Self::Compiler => (None, None),
+            Self::Compiler(_) => (None, None),
             Self::Analyzers(_, names) => (Some(names), None),
             Self::Rules(ids) => (None, Some(ids)),
         };
@@ -61,7 +60,7 @@ impl Index<'_> {
 
     pub(super) fn check(&self, project: ProjectId, pass: Pass<'_>) -> Result<Arc<Checked>> {
         let (view, memory) = (self.view(project)?, &self.store.diagnostics.checked);
-        let kind = if matches!(pass, Pass::Compiler) { "compiled" } else { "analyzed" };
+        let kind = if matches!(pass, Pass::Compiler(_)) { "compiled" } else { "analyzed" };
         let key = Key { kind, content: pass.key(view.key.content), ..view.key };
         if let Some(known) = memory.find(key.project, |known| known.key == key.content) {
             return Ok(known);
@@ -125,7 +124,7 @@ impl Index<'_> {
         };
         let holds_all = |part: &&Diagnosis| paths.iter().all(|path| part.files.iter().any(|held| held == path));
         let known = earlier.part.as_ref().filter(holds_all);
-        let (before, now) = if known.is_none() && matches!(pass, Pass::Compiler) {
+        let (before, now) = if known.is_none() && matches!(pass, Pass::Compiler(_)) {
             let mut runs = self
                 .concurrently(vec![true, false], |is_old| if is_old { ask_as_it_was() } else { self.ask(&request) })?;
             let now = runs.pop().unwrap_or_default();
@@ -137,7 +136,7 @@ impl Index<'_> {
         let is_inside = |finding: &Reported| finding.path.as_ref().is_some_and(|path| files.contains(path));
         let before = match before.or_else(|| known.filter(|part| part.files == now.files).cloned()) {
             Some(before) => before,
-            None if matches!(pass, Pass::Compiler) || earlier.diagnosis.findings.iter().any(is_inside) => {
+            None if matches!(pass, Pass::Compiler(_)) || earlier.diagnosis.findings.iter().any(is_inside) => {
                 ask_as_it_was()?
             }
             None => Diagnosis { field_use: now.field_use.clone(), ..Diagnosis::default() },

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hone_model::{Fingerprinter, ProjectId, Result};
+use hone_model::reply::Severity;
+use hone_model::{Fingerprinter, ProjectId, Result, Scope};
 use hone_roslyn::requests::{Analyzer, ListAnalyzers, Rule};
 
 use super::DiagnosticFilter;
+use super::pass::Pass;
 use crate::Index;
 use crate::disk::Key;
 
@@ -15,7 +17,10 @@ pub(super) const HELD_BACK: &str = "Rules that judge a whole project are not run
 /// The SDK's rules that report at the end of a compilation, but look at declarations alone.
 const OF_DECLARATIONS: [&str; 6] = ["CA1014", "CA1016", "CA1017", "CA1724", "CA1824", "CA1852"];
 /// The SDK's data-flow rules, which follow calls into other files. So do the security rules from CA3001 on.
-const FOLLOWING_CALLS: [&str; 7] = ["CA1062", "CA1303", "CA1508", "CA2000", "CA2100", "CA2213", "CA2215"];
+const FOLLOWING_CALLS: [&str; 6] = ["CA1062", "CA1303", "CA1508", "CA2000", "CA2100", "CA2213"];
+/// These say that a `using` is not needed, which for a global one depends on every body.
+const UNNEEDED_USING: &str = "CS8019";
+const UNNEEDED_USING_STYLE: &str = "IDE0005";
 
 /// What can change an analyzer's findings in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,19 +44,47 @@ fn reach_of(rule: &Rule) -> Reach {
     }
 }
 
-/// The names of the analyzers that could report something that the filter admits.
-pub(super) fn by_reach<'a>(analyzers: &'a [Analyzer], filter: &DiagnosticFilter) -> BTreeMap<Reach, Vec<&'a str>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for analyzer in analyzers {
-        let wanted = analyzer.rules.iter().filter(|rule| rule.highest >= filter.lowest() && filter.names(&rule.id));
-        if let Some(reach) = wanted.map(reach_of).max() {
-            groups.entry(reach).or_default().push(analyzer.name.as_str());
-        }
-    }
-    groups
-}
-
 impl Index<'_> {
+    pub(super) fn compiler_pass(&self, project: ProjectId, filter: &DiagnosticFilter) -> Pass<'static> {
+        let wants_usings = filter.lowest() == Severity::Hidden && filter.names(UNNEEDED_USING);
+        Pass::Compiler(if wants_usings && self.may_have_global_usings(project) {
+            Reach::Bodies
+        } else {
+            Reach::Declarations
+        })
+    }
+
+    /// The names of the analyzers that could report something that the filter admits.
+    pub(super) fn by_reach<'n>(
+        &self,
+        project: ProjectId,
+        scope: &Scope,
+        analyzers: &'n [Analyzer],
+        filter: &DiagnosticFilter,
+    ) -> BTreeMap<Reach, Vec<&'n str>> {
+        // Each group binds the project once, so the first two are one unless a single file is wanted.
+        let least = if scope.document.is_some() { Reach::File } else { Reach::Declarations };
+        let reach = |rule: &Rule| match rule.id.as_str() {
+            UNNEEDED_USING_STYLE if self.may_have_global_usings(project) => Reach::Bodies,
+            _ => reach_of(rule).max(least),
+        };
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for analyzer in analyzers {
+            let wanted = analyzer.rules.iter().filter(|rule| rule.highest >= filter.lowest() && filter.names(&rule.id));
+            if let Some(reach) = wanted.map(reach).max() {
+                groups.entry(reach).or_default().push(analyzer.name.as_str());
+            }
+        }
+        groups
+    }
+
+    fn may_have_global_usings(&self, project: ProjectId) -> bool {
+        self.solution().documents_of(project).filter(|file| !file.is_intermediate).any(|file| {
+            let text = file.text.as_str();
+            file.text.find_word("global").any(|found| text[found.end..].trim_start().starts_with("using"))
+        })
+    }
+
     /// The analyzers that a build runs, and the editor's if the filter names one of their rules.
     pub(super) fn analyzers(&self, project: ProjectId, filter: &DiagnosticFilter) -> Result<Arc<Vec<Analyzer>>> {
         let with_editors = filter.ids.iter().any(|id| id.to_ascii_uppercase().starts_with("IDE"));

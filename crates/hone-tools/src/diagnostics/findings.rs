@@ -15,8 +15,8 @@ const OTHER_NULLABLE_IDS: [&str; 17] = [
     "CS8775", "CS8777", "CS8824", "CS8825", "CS8847", "CS9264",
 ];
 const UNAWAITED_CALL: &str = "CS4014";
-const ASYNC_RULES: [&str; 11] =
-    ["CA1842", "CA1843", "CA1849", "CA2012", "CA2016", "CA2024", "CA2027", "CA2247", "HONE001", "HONE002", "HONE003"];
+const ASYNC_RULES: [&str; 10] =
+    ["CA1842", "CA1843", "CA1849", "CA2012", "CA2016", "CA2024", "CA2247", "HONE001", "HONE002", "HONE003"];
 const UNDISPOSED_LOCAL: &str = "HONE004";
 
 pub(super) fn register(registry: &mut Registry) {

@@ -17,7 +17,7 @@ const CASES: &[(&str, &str, &str)] = &[
     ("Implement abstract class", "abstract class B { public abstract void M(); }\nclass [||]C : B { }", "public override void M()"),
     ("using System.Text;", "class C { [||]StringBuilder? text; }", "using System.Text;"),
     ("System.Text.Encoding", "class C { [||]Encoding? text; }", "System.Text.Encoding? text"),
-    ("Remove unnecessary usings", "[||]using System.Text;\nclass C { }", "namespace N7;\r\nclass C"),
+    ("Remove unnecessary usings", "[||]using System.Text;\nclass C { }", "namespace N7;\r\n\r\nclass C"),
     ("Move type to Moved.cs", "class Kept { }\nclass [||]Moved { }", "Moved.cs"),
     ("Rename file to Named.cs", "class [||]Named { }", "Named.cs"),
     ("Convert to LINQ", "class C { IEnumerable<int> M(int[] all) { [||]foreach (var x in all) { if (x > 1) yield return x; } } }", "where x > 1"),

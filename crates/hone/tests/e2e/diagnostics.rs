@@ -153,14 +153,14 @@ const STATEMENTS: [&str; 20] = [
     "_ = Shared.Count;",
     "unsafe { Pair pair; _ = &pair; }",
     "{ int unused; }",
-    "_ = 13;",
+    "_ = name.Length;",
     "_ = 777;",
     "_ = 404;",
     "_ = new StringBuilder();",
     "_ = new Other();",
     "\n// é 🙂\n",
     "\n\n",
-    "try { } catch (Exception e) { throw e; }",
+    "try { _ = 13; } catch (Exception e) { throw e; }",
     "_ = \"a\".ToLower() == \"b\";",
 ];
 
@@ -314,6 +314,13 @@ fn findings_by_topic_are_those_that_the_comments_name() {
     assert_eq!(on_line["findings"]["totalCount"], 1);
 
     fixture.replace("App/Nulls.cs", "text.Length", "text.Size");
+    fixture.write("App/Usings.cs", "global using System.Text;");
+    fixture.write("App/Text.cs", "class Text { object Make() => new StringBuilder(); }");
+    let unneeded = |server: &mut Server| listed(server, json!({ "ids": ["CS8019"] }));
+    assert!(unneeded(&mut server).is_empty());
+    fixture.replace("App/Text.cs", "new StringBuilder()", "1");
+    assert_eq!(unneeded(&mut server), ["App/Usings.cs(1,1): hidden CS8019"]);
+
     let outcome = server.hone.run(fixture.root(), &["diagnostics", "--severity", "error"]);
     assert!(outcome.code == Some(1) && outcome.stdout.contains("CS1061"), "{outcome:?}");
 }
