@@ -1,13 +1,16 @@
 //! What an answer could not cover.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 
 use hone_model::reply::Location;
-use hone_model::{GapKind, ProjectId};
+use hone_model::{GapKind, ProjectId, listed};
+use rustc_hash::FxHashSet;
 
 use crate::Index;
 
 const PLACES_NAMED: usize = 5;
+const PROJECTS_NAMED: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct Caveats {
@@ -32,33 +35,40 @@ impl Index<'_> {
 
     /// Notes places that the answer could not account for, if there are any.
     pub fn note_places(&self, what: &str, places: &[Location]) {
-        let named: Vec<_> = places.iter().take(PLACES_NAMED).map(Location::to_string).collect();
-        match places.len() - named.len() {
-            _ if places.is_empty() => {}
-            0 => self.note_incomplete(format!("{what}: {}.", named.join(", "))),
-            more => self.note_incomplete(format!("{what}: {} and {more} more.", named.join(", "))),
+        if let Some(places) = listed(places.iter(), PLACES_NAMED) {
+            self.note_incomplete(format!("{what}: {places}."));
         }
     }
 
     /// Everything that could make the answers so far incomplete: gaps in the projects that were read, then the notes.
     pub fn caveats(&self) -> Vec<String> {
         let caveats = self.caveats.lock();
-        let was_read = |path: &std::path::PathBuf| {
-            caveats.projects.iter().any(|&project| self.solution().project(project).path == *path)
+        let read: FxHashSet<&OsStr> =
+            caveats.projects.iter().map(|&project| self.solution().project(project).path.as_os_str()).collect();
+        let gaps = |kinds: &'static [GapKind]| {
+            self.solution().blueprint().gaps.iter().filter(move |gap| kinds.contains(&gap.kind))
         };
-        let gaps = self.solution().blueprint().gaps.iter().filter(|gap| match gap.kind {
-            GapKind::BuildWarning => false,
-            GapKind::ProjectFailed | GapKind::ProjectSkipped => !caveats.projects.is_empty(),
-            GapKind::NotRestored | GapKind::FrameworkBorrowed | GapKind::AnalyzerMissing => {
-                gap.projects.iter().any(was_read)
-            }
-        });
+        // These come with every reply until they are fixed, so they are brief. The load diagnostics have them in full.
+        let brief = |kinds, what: &str, remedy: &str| {
+            let projects = gaps(kinds).flat_map(|gap| &gap.projects).filter(|path| read.contains(path.as_os_str()));
+            let names: BTreeSet<_> = projects.filter_map(|path| path.file_stem()).collect();
+            listed(names.iter().map(|name| name.display()), PROJECTS_NAMED)
+                .map(|names| format!("{what} for {names}; {remedy}."))
+        };
+        let unrestored = brief(
+            &[GapKind::NotRestored, GapKind::FrameworkBorrowed],
+            "References are missing",
+            "run `dotnet restore`",
+        );
+        let unbuilt = brief(&[GapKind::AnalyzerMissing], "An analyzer or generator is not built", "build the solution");
+        let unloaded = gaps(&[GapKind::ProjectFailed, GapKind::ProjectSkipped]).filter(|_| !read.is_empty());
         let failures: BTreeSet<_> = caveats
             .projects
             .iter()
             .filter_map(|&project| self.loaded_view(project))
             .flat_map(|view| &view.generator_failures)
             .collect();
-        gaps.map(|gap| &gap.message).chain(failures).chain(&caveats.notes).cloned().collect()
+        let others = unloaded.map(|gap| &gap.message).chain(failures).chain(&caveats.notes).cloned();
+        unrestored.into_iter().chain(unbuilt).chain(others).collect()
     }
 }

@@ -12,6 +12,7 @@ mod selector;
 mod solution;
 mod task;
 mod text;
+mod words;
 
 pub use blueprint::{
     Binary, Blueprint, ForeignProject, Gap, GapKind, MetadataReference, Project, ProjectId, ProjectReference,
@@ -25,3 +26,4 @@ pub use selector::*;
 pub use solution::{Document, DocumentKind, Solution, display_path};
 pub use task::{Progress, Task};
 pub use text::{Encoding, Position, SourceText, Span, TextEdit};
+pub use words::listed;

@@ -195,10 +195,5 @@ pub(crate) fn membership_warning(before: &Solution, after: &Solution, files: &[F
 }
 
 fn listed(paths: BTreeSet<String>) -> Option<String> {
-    let shown = paths.iter().take(PATHS_IN_A_MESSAGE).map(String::as_str).collect::<Vec<_>>().join(", ");
-    match paths.len() {
-        0 => None,
-        1..=PATHS_IN_A_MESSAGE => Some(shown),
-        count => Some(format!("{shown} and {} more", count - PATHS_IN_A_MESSAGE)),
-    }
+    hone_model::listed(paths.iter(), PATHS_IN_A_MESSAGE)
 }

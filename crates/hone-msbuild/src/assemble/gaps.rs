@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use hone_model::{Gap, GapKind, Project, display_path};
+use hone_model::{Gap, GapKind, Project, display_path, listed};
 
 use crate::paths;
 use crate::schedule::Records;
@@ -92,10 +92,7 @@ impl Gaps {
     pub fn finish(self) -> Vec<Gap> {
         let show = |path: &PathBuf| display_path(&self.directory, path);
         let gap = |(cause, projects): (&Cause, &BTreeSet<PathBuf>)| {
-            let mut names = projects.iter().take(NAMED_PROJECTS).map(show).collect::<Vec<_>>().join(", ");
-            if projects.len() > NAMED_PROJECTS {
-                names += &format!(" and {} more", projects.len() - NAMED_PROJECTS);
-            }
+            let names = listed(projects.iter().map(show), NAMED_PROJECTS).unwrap_or_default();
             let (kind, message) = match cause {
                 Cause::Failed { errors } => (GapKind::ProjectFailed, format!("{names} did not load. {errors}")),
                 Cause::Flawed { errors } => (GapKind::ProjectFailed, format!("{names} loaded only in part. {errors}")),
