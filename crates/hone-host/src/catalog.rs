@@ -71,6 +71,8 @@ type Run = Box<dyn Fn(Value, &Call) -> Result<Reply> + Send + Sync>;
 /// Schemas are made on first use, so a command that runs one tool pays for one.
 pub(crate) struct Entry {
     pub name: String,
+    /// `Host`, `Query` or `Mutation`.
+    pub family: &'static str,
     title: String,
     description: String,
     traits: Traits,
@@ -88,6 +90,7 @@ impl Entry {
         };
         Self {
             name: T::NAME.into(),
+            family: "Host",
             title: T::TITLE.into(),
             description: T::DESCRIPTION.into(),
             traits: T::TRAITS,
@@ -124,7 +127,18 @@ impl Entry {
             ),
         };
         let Tool { name, title, description, input_schema: request_schema, .. } = tool;
-        Self { name, title, description, traits, request_schema, data_schema, input_schema: OnceLock::new(), run }
+        let family = if is_mutation { "Mutation" } else { "Query" };
+        Self {
+            name,
+            family,
+            title,
+            description,
+            traits,
+            request_schema,
+            data_schema,
+            input_schema: OnceLock::new(),
+            run,
+        }
     }
 
     pub fn call(&self, host: &Host, arguments: Value, caller: &Caller) -> Result<Reply> {

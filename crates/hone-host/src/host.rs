@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::call::{Call, Common};
-use crate::crash::{self, Crashes};
+use crate::crash::{self, Crash, Crashes};
 use crate::idle::Idle;
 use crate::plugins::{Catalog, PluginStatus};
 use crate::policy::Policy;
@@ -90,9 +90,9 @@ impl Host {
         let (_busy, start) = (self.idle.interrupt(), Instant::now());
         Some(match crash::catch(|| entry.call(self, arguments, caller)) {
             Ok(reply) => reply,
-            Err(error) if error.code == ErrorCode::UnhandledException => {
-                envelope::crash(self.crashes.record(name, &error.message, start.elapsed(), caller.task.is_cancelled()))
-            }
+            Err(error) if error.code == ErrorCode::UnhandledException => envelope::crash(
+                self.crashes.record(Crash::new(self, entry, &error.message, start.elapsed(), &caller.task)),
+            ),
             Err(error) => envelope::failure(error, self.config.reply_format),
         })
     }

@@ -27,6 +27,14 @@ pub(crate) fn has_other_names(metadata: &std::fs::Metadata) -> bool {
     metadata.is_symlink()
 }
 
+/// WSL mounts each Windows drive as `/mnt/` and its letter.
+pub(crate) fn is_windows_drive_under_wsl(path: &std::path::Path) -> bool {
+    let drive = path.strip_prefix("/mnt").ok().and_then(|rest| rest.iter().next());
+    drive.is_some_and(|letter| letter.len() == 1)
+        && std::fs::read_to_string("/proc/sys/kernel/osrelease")
+            .is_ok_and(|name| name.to_lowercase().contains("microsoft"))
+}
+
 /// Linux queues a notice before the write that causes it returns, so an empty queue proves that nothing changed.
 #[cfg(target_os = "linux")]
 mod notifier {

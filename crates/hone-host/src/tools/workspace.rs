@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hone_model::reply::{Diagnostic, Severity};
-use hone_model::{DocumentKind, Error, ErrorCode, GapKind, Result, Solution};
+use hone_model::{Error, ErrorCode, GapKind, Result};
 use hone_msbuild::BuildProperties;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ use super::{Detail, HostTool};
 use crate::call::Call;
 use crate::catalog::Traits;
 use crate::envelope::{Success, fitted};
+use crate::platform::is_windows_drive_under_wsl;
 use crate::transaction::{Transaction, TransactionInfo};
 use crate::workspace::{Access, Address, ExternalChange, Instance, Location, View, Workspace, WorkspaceState};
 
@@ -48,21 +49,18 @@ pub(super) struct Overview {
 }
 
 impl Overview {
-    fn new(workspace: &Workspace, solution: &Solution, load_diagnostics: Option<Vec<Diagnostic>>) -> Self {
-        let documents = solution.project_ids().flat_map(|project| solution.documents_of(project));
+    fn new(workspace: &Workspace, view: &View, load_diagnostics: Option<Vec<Diagnostic>>) -> Self {
         Self {
             workspace: Identity::of(&workspace.address),
-            project_count: solution.blueprint().projects.len(),
-            document_count: documents
-                .filter(|document| document.kind == DocumentKind::Source && !document.is_intermediate)
-                .count(),
+            project_count: view.solution.blueprint().projects.len(),
+            document_count: view.document_count(),
             load_diagnostics,
         }
     }
 
     fn of_load(call: &Call, workspace: &Workspace, view: &View) -> Success<Self> {
         let diagnostics = [workspace.other_instances().1, load_diagnostics(view)].concat();
-        Success::new(Self::new(workspace, &view.solution, Some(fitted(diagnostics, call.format()))), view.snapshot)
+        Success::new(Self::new(workspace, view, Some(fitted(diagnostics, call.format()))), view.snapshot)
     }
 }
 
@@ -86,6 +84,10 @@ fn load_diagnostics(view: &View) -> Vec<Diagnostic> {
     });
     let mut all: Vec<_> =
         view.failure.iter().map(|failure| error(&failure.message)).chain(gaps).chain(missing).collect();
+    if is_windows_drive_under_wsl(solution.root()) {
+        let message = "The workspace is on a Windows drive, which is slow from WSL. Run Hone on Windows, or move it.";
+        all.push(Diagnostic::new("WorkspaceOnWindowsFileSystemFromWsl", Severity::Warning, message, None));
+    }
     all.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity));
     all.dedup();
     all
@@ -243,7 +245,7 @@ impl HostTool for Status {
         let diagnostics = (is_full || !diagnostics.is_empty()).then(|| fitted(diagnostics, call.format()));
         let condition = Condition {
             state: view.state(),
-            overview: Overview::new(&session.workspace, &view.solution, diagnostics),
+            overview: Overview::new(&session.workspace, &view, diagnostics),
             transaction: view.transaction.as_ref().map(Transaction::info),
             reload_required: view.state() == WorkspaceState::WorkspaceOutOfDate,
             external_change: view.external_change,

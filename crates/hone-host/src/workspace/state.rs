@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hone_model::{Error, ErrorCode, Result, Snapshot, Solution, Task};
+use hone_model::{DocumentKind, Error, ErrorCode, Result, Snapshot, Solution, Task};
 use hone_msbuild::{InputChange, InputChangeKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -199,6 +199,12 @@ fn difference(before: &Solution, after: &Solution) -> Option<(ChangeKind, PathBu
 }
 
 impl View {
+    /// The source files that people wrote, counted once for each compilation.
+    pub fn document_count(&self) -> usize {
+        let documents = self.solution.project_ids().flat_map(|project| self.solution.documents_of(project));
+        documents.filter(|document| document.kind == DocumentKind::Source && !document.is_intermediate).count()
+    }
+
     pub fn state(&self) -> WorkspaceState {
         match (&self.transaction, &self.failure) {
             (Some(Transaction { conflict: Some(_), .. }), _) => WorkspaceState::TransactionConflicted,

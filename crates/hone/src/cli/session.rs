@@ -102,7 +102,11 @@ impl Session {
         let Some(id) = error.get("correlationId") else { return };
         let details = self.engine.call("get-error-details", json!({ "correlationId": id }), &Caller::default());
         if let Some(details) = details.filter(|details| details.is_ok()) {
-            let cause = print::text(&details.envelope["data"]["error"]["exceptions"][0]["message"]);
+            let exception = &details.envelope["data"]["error"]["exceptions"][0];
+            let frames = exception["stackFrames"].as_array().into_iter().flatten();
+            let frames =
+                frames.map(|frame| format!("\n  at {}.{}", print::text(&frame["type"]), print::text(&frame["method"])));
+            let cause = format!("{}{}", print::text(&exception["message"]), frames.collect::<String>());
             error["message"] = format!("This is a bug in Hone or a plugin: {cause}").into();
         }
     }

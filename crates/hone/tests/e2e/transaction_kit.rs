@@ -60,7 +60,7 @@ pub fn column(items: &Value, member: &str) -> Value {
 type Proposal = dyn Fn(&Context) -> Result<MutationCandidate> + Send + Sync;
 type Hook = dyn Fn() + Send + Sync;
 
-/// Tools whose behaviour a test sets.
+/// The bundled tools, and among them two whose behaviour a test sets.
 #[derive(Clone, Default)]
 struct Probe {
     proposal: Arc<Mutex<Option<Arc<Proposal>>>>,
@@ -69,10 +69,11 @@ struct Probe {
 
 impl Plugin for Probe {
     fn id(&self) -> &str {
-        "probe"
+        hone_tools::Bundled.id()
     }
 
     fn configure(&self, registry: &mut Registry) {
+        hone_tools::Bundled.configure(registry);
         let no_arguments = || Box::new(|| json!({ "type": "object" }));
         let (hook, proposal) = (self.hook.clone(), self.proposal.clone());
         let read = Handler::Query(Box::new(move |_, context| {
@@ -109,7 +110,7 @@ impl Embedded {
             ..Config::default()
         };
         adjust(&mut config);
-        let host = Host::new(config, vec![Box::new(hone_tools::Bundled), Box::new(probe.clone())]).unwrap();
+        let host = Host::new(config, vec![Box::new(probe.clone())]).unwrap();
         Self { host, probe, snapshot: Mutex::default(), _home: home }
     }
 

@@ -150,6 +150,10 @@ fn queries_share_a_workspace_and_a_crash_frees_it() {
     assert_eq!(details["error"]["toolName"], "read");
     assert_eq!(details["error"]["exceptions"][0]["message"], "Panic: a private detail");
     assert_eq!(
+        (&details["error"]["executionFamily"], &details["error"]["workspace"]["lifecycleState"]),
+        (&json!("Query"), &json!("Ready"))
+    );
+    assert_eq!(
         host.code("get-error-details", json!({ "correlationId": uuid::Uuid::nil() })),
         "ErrorDetailsUnavailable"
     );
