@@ -3,6 +3,7 @@
 mod fixture;
 mod hone;
 pub mod oracle;
+pub mod processes;
 mod reference;
 mod sdk;
 mod server;

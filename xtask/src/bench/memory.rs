@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use hone_testkit::processes::resident_bytes;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 
@@ -18,10 +18,10 @@ impl Watch {
     pub fn start(process: u32) -> Self {
         let (running, stopped) = mpsc::channel();
         let sampler = thread::spawn(move || {
-            let (mut system, mut peak) = (System::new().expect("processes can be listed"), 0);
+            let mut peak = 0;
             loop {
                 let is_last = stopped.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Timeout);
-                peak = peak.max(resident(&mut system, Pid::from_u32(process)));
+                peak = peak.max(resident_bytes(process));
                 if is_last {
                     return peak;
                 }
@@ -35,15 +35,4 @@ impl Watch {
         drop(self.running);
         self.sampler.join().expect("the sampler ends") as f64
     }
-}
-
-fn resident(system: &mut System, root: Pid) -> u64 {
-    let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
-    let processes = system.processes();
-    // Ids are reused, so a chain of parents can loop.
-    let descends = |&id: &Pid| {
-        std::iter::successors(Some(id), |id| processes.get(id)?.parent()).take(processes.len()).any(|id| id == root)
-    };
-    processes.iter().filter(|(id, _)| descends(id)).map(|(_, process)| process.memory()).sum()
 }

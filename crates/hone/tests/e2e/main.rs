@@ -28,6 +28,7 @@ mod settings;
 mod setup;
 mod transaction;
 mod transaction_kit;
+mod workflow;
 mod workspace;
 
 use hone_testkit::Fixture;
