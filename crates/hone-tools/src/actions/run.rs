@@ -12,9 +12,13 @@ use uuid::Uuid;
 
 use super::references::{Action, References};
 
-/// Operations that only move an editor's caret or offer to rename what was just made.
-const EDITOR_OPERATIONS: [&str; 3] =
-    ["DocumentNavigationOperation", "OpenDocumentOperation", "StartInlineRenameSessionOperation"];
+/// Operations that only move an editor's caret, offer to rename what was just made, or reorder its menu.
+const EDITOR_OPERATIONS: [&str; 4] = [
+    "DocumentNavigationOperation",
+    "OpenDocumentOperation",
+    "RecordCodeActionOperation",
+    "StartInlineRenameSessionOperation",
+];
 
 pub(super) fn kind_of(offer: &Offer) -> CodeActionKind {
     if offer.key.diagnostic_ids.is_empty() { CodeActionKind::Refactoring } else { CodeActionKind::CodeFix }
