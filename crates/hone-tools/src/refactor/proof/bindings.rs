@@ -86,7 +86,7 @@ impl Side<'_> {
         for part in text.split_inclusive(|character| !names::is_word_part(character)) {
             let word = part.trim_end_matches(|character| !names::is_word_part(character));
             result.push_str(self.keys.old_names.get(word).map_or(word, String::as_str));
-            result.push_str(&part[word.len()..]);
+            result.push_str(part[word.len()..].trim_start_matches('@'));
         }
         result
     }
@@ -184,11 +184,16 @@ impl Proof<'_> {
             if is_kept(was, now) {
                 return None;
             }
+            let (old, new) = (Meaning::describe(was), Meaning::describe(now));
             Some(Rebinding {
                 place: was.map(|was| was.place.clone()).or_else(|| now.map(|now| self.original(&now.place)))?,
                 was: was.iter().flat_map(|was| was.targets.values().cloned()).collect(),
                 roles: was.map_or(Roles::empty(), |was| was.roles),
-                reason: format!("This means {}, and would mean {}.", Meaning::describe(was), Meaning::describe(now)),
+                reason: if old == new {
+                    format!("There would be two of {old}.")
+                } else {
+                    format!("This means {old}, and would mean {new}.")
+                },
             })
         };
         tokens.into_iter().filter_map(compare).collect()

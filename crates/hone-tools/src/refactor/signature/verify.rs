@@ -8,7 +8,7 @@ use super::slots::Slots;
 use crate::refactor::configurations::Configurations;
 use crate::refactor::names::Names;
 use crate::refactor::objections::{Objections, Places};
-use crate::refactor::proof::{Checks, Keys, Proof};
+use crate::refactor::proof::{Checks, Keys, Proof, Rebinding};
 use crate::refactor::reach::Reach;
 use crate::refactor::rewrite::Rewritten;
 use crate::refactor::survey::Survey;
@@ -101,21 +101,7 @@ impl Change<'_> {
                 &[],
                 &mut objections.conflicts,
             ));
-            for rebinding in
-                rebindings.into_iter().filter(|rebinding| !self.rewritten_tokens.contains(&rebinding.place))
-            {
-                let is_removed = |was: &Symbol| {
-                    was.kind == SymbolKind::Parameter
-                        && !self.slots.keeps(was.ordinal as usize)
-                        && survey.family.iter().any(|member| member.id == was.container)
-                };
-                let reason = if rebinding.was.iter().any(is_removed) {
-                    "The parameter that would be removed is still used here.".to_owned()
-                } else {
-                    rebinding.reason
-                };
-                objections.add_rebinding(rebinding.place, reason);
-            }
+            self.object_to(rebindings, objections);
             if let Some(record) = &record {
                 check_deconstructions(before, record, &reach, &mut objections.conflicts)?;
             }
@@ -143,6 +129,24 @@ impl Change<'_> {
             proof.check(checks, objections)?;
         }
         Ok(())
+    }
+
+    fn object_to(&self, mut rebindings: Vec<Rebinding>, objections: &mut Objections) {
+        let is_removed = |was: &Symbol| {
+            was.kind == SymbolKind::Parameter
+                && !self.slots.keeps(was.ordinal as usize)
+                && self.survey.family.iter().any(|member| member.id == was.container)
+        };
+        rebindings.retain(|rebinding| !self.rewritten_tokens.contains(&rebinding.place));
+        let (still_used, others): (Vec<_>, Vec<_>) =
+            rebindings.into_iter().partition(|rebinding| rebinding.was.iter().any(is_removed));
+        // A name that stops binding upsets the calls around it, which is no news.
+        if still_used.is_empty() {
+            others.into_iter().for_each(|rebinding| objections.add_rebinding(rebinding.place, rebinding.reason));
+        }
+        for Rebinding { place, .. } in still_used {
+            objections.add_rebinding(place, "The parameter that would be removed is still used here.".to_owned());
+        }
     }
 
     /// Ties each member to its successor by the place of its name, and gives the successors too.
