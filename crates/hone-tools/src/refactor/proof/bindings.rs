@@ -111,6 +111,14 @@ impl Side<'_> {
         }
     }
 
+    /// Whether reading a token is sure to give its implicit use of `symbol`. Others, such as an initializer's `Add` or
+    /// a conversion, only borrow the place of a token, and one side may know them while the other does not.
+    fn has_token(&self, symbol: &Symbol) -> bool {
+        symbol.is_named_after_type()
+            || symbol.name == "this"
+            || [&self.keys.before, &self.keys.after].iter().any(|changed| changed.contains_key(&symbol.id))
+    }
+
     /// `names` are the tokens to look at; without them, all are.
     fn read(&self, files: &[File], names: Option<&Names>) -> Bindings {
         let mut bindings = Bindings::default();
@@ -121,8 +129,14 @@ impl Side<'_> {
                 file.declaration_facts().iter().map(|fact| (fact.name_span, fact.symbol, Roles::DECLARATION));
             let uses = file.use_facts().iter().map(|fact| (fact.span, fact.target, fact.roles));
             for (span, target, roles) in declarations.chain(uses).filter(|(span, ..)| is_wanted(*span)) {
+                let target = file.symbol(target);
+                let is_borrowed =
+                    roles.contains(Roles::IMPLICIT) && !target.as_ref().is_some_and(|it| self.has_token(it));
+                if is_borrowed && names.is_some() {
+                    continue;
+                }
                 let place = file.written_location(span);
-                let target = file.symbol(target).map(|target| (self.key(&target), target));
+                let target = target.map(|target| (self.key(&target), target));
                 if place.document().kind == DocumentKind::Generated {
                     if let Some((key, _)) = target {
                         bindings.generated.entry((file.project(), key)).or_insert((0, place)).0 += 1;

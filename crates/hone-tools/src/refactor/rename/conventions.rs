@@ -10,7 +10,7 @@ use super::edits::words_in;
 use super::{Renaming, Request};
 use crate::refactor::names::{self, is_listed, is_word_part};
 use crate::refactor::objections::{Objections, Places};
-use crate::refactor::survey::describe;
+use crate::refactor::survey::{describe, is_extension};
 use crate::refactor::written::margins;
 
 /// Members that `foreach`, `using`, `await`, indexing, initializers, deconstruction and queries look up by name.
@@ -75,6 +75,8 @@ pub(super) fn needs_full_compilation(index: &Index<'_>, renaming: &Renaming) -> 
             || is_special(&renaming.new)
             || names::is_contextual_keyword(&renaming.new)
             || outermost.name == "System"
+            // Its accessors can be called as static methods, by names such as `get_Total`.
+            || symbol.kind == SymbolKind::Property && is_extension(symbol)
             || arguments.any(|argument| argument.starts_with("/main:") && argument.contains(&renaming.old)))
 }
 
