@@ -5,6 +5,7 @@ mod binary;
 mod compare;
 mod demo;
 mod sweep;
+mod trial;
 
 use std::fs;
 use std::path::Path;
@@ -26,6 +27,8 @@ enum Task {
     Docs,
     /// Print the path of a suitable dotnet, after installing an SDK for this user if there is none
     Sdk,
+    /// Refactor random symbols in a copy of a solution, and have stock Roslyn judge the results
+    Trial(trial::Arguments),
     /// List code actions all over a solution, and stage some of each provider's
     Sweep(sweep::Sweep),
 }
@@ -34,6 +37,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench(arguments) => bench::run(&arguments),
         Task::Compare(arguments) => compare::run(&arguments),
+        Task::Trial(arguments) => trial::run(&arguments),
         Task::Demo => demo::run(),
         Task::Docs => {
             build_hone("dev")?;

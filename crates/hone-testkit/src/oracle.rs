@@ -29,6 +29,7 @@ const PROGRAM: Program = Program {
         ("Search.cs", include_str!("../oracle/Search.cs")),
         ("Session.cs", include_str!("../oracle/Session.cs")),
         ("Survey.cs", include_str!("../oracle/Survey.cs")),
+        ("Trials.cs", include_str!("../oracle/Trials.cs")),
     ],
     references: &["Microsoft.CodeAnalysis.Workspaces", "Microsoft.CodeAnalysis.Workspaces.MSBuild"],
     is_tuned: false,

@@ -1,5 +1,6 @@
 //! What the oracle can be asked, and what it answers.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use hone_model::Position;
@@ -28,6 +29,10 @@ requests! {
     Declarations { query: &'a str } -> usize;
     /// Counts the files that `Renamer` changes, and keeps none of the changes.
     Rename { place: &'a Place, new_name: &'a str } -> usize;
+    /// The new text of each file that `Renamer` changes.
+    RenamedTexts { place: &'a Place, new_name: &'a str } -> BTreeMap<String, String>;
+    /// The errors in the projects that some files affect, with new text for those; in all if there are none.
+    ErrorsWith { texts: &'a BTreeMap<String, String> } -> Vec<CompilerError>;
     /// Gives a file new text, in memory.
     Edit { path: &'a str, text: &'a str } -> usize;
     /// Compiles the projects that a file affects, or all of them.
@@ -154,6 +159,15 @@ pub struct Use {
     pub is_implicit: bool,
     pub is_candidate: bool,
     pub is_documentation: bool,
+}
+
+/// Its path is empty unless it is in a source file.
+#[derive(Debug, Deserialize)]
+pub struct CompilerError {
+    pub id: String,
+    pub path: String,
+    pub offset: u32,
+    pub message: String,
 }
 
 #[derive(Deserialize)]
