@@ -117,7 +117,16 @@ sealed class Driver
             ProjectInstance project = ProjectInstance.FromFile(path, options);
             WriteEvaluation(project, request, reply);
             if (request.GetProperty("build").GetBoolean() && project.Targets.ContainsKey("CoreCompile"))
+            {
                 project = Build(project, request);
+                if (project.GetItems("CscCommandLineArgs").Count == 0 && ForgiveSideJobs(project))
+                {
+                    messages.Clear();
+                    // A build remembers that the project failed, so this needs a new one.
+                    built = ProjectsPerBuild;
+                    project = Build(ProjectInstance.FromFile(path, options), request);
+                }
+            }
             WriteItems(project, request, reply);
         }
         catch (InvalidProjectFileException error)
@@ -193,6 +202,33 @@ sealed class Driver
         return manager.PendBuildRequest(data).Execute().ProjectStateAfterBuild ?? project;
     }
 
+    // On a fresh clone, tools that a project runs are not built yet, and packages.config's guard finds no packages.
+    // Both are still reported, but need not cost the whole project. The change is made in memory only.
+    bool ForgiveSideJobs(ProjectInstance project)
+    {
+        bool hasChanged = false;
+        foreach (string file in OwnFiles(project))
+        {
+            foreach (ProjectTargetElement target in ProjectRootElement.Open(file, collection).Targets)
+            {
+                foreach (ProjectTaskElement task in target.Tasks)
+                {
+                    if (task.ContinueOnError == "" && (task.Name == "Exec" || target.Name == "EnsureNuGetPackageBuildImports"))
+                        (task.ContinueOnError, hasChanged) = ("ErrorAndContinue", true);
+                }
+            }
+        }
+        return hasChanged;
+    }
+
+    List<string> OwnFiles(ProjectInstance project)
+    {
+        var files = new List<string> { project.FullPath };
+        files.AddRange(project.ImportPaths);
+        files.RemoveAll(file => file.StartsWith(sdk + Path.DirectorySeparatorChar, StringComparison.Ordinal));
+        return files;
+    }
+
     void WriteEvaluation(ProjectInstance project, JsonElement request, Utf8JsonWriter reply)
     {
         reply.WriteStartObject("properties");
@@ -200,9 +236,7 @@ sealed class Driver
             reply.WriteString(name.GetString()!, project.GetPropertyValue(name.GetString()));
         reply.WriteEndObject();
 
-        var files = new List<string> { project.FullPath };
-        files.AddRange(project.ImportPaths);
-        files.RemoveAll(file => file.StartsWith(sdk + Path.DirectorySeparatorChar, StringComparison.Ordinal));
+        List<string> files = OwnFiles(project);
         reply.WriteStartArray("imports");
         files.ForEach(reply.WriteStringValue);
         reply.WriteEndArray();

@@ -17,7 +17,7 @@ use crate::schedule::Records;
 use crate::{LoadRequest, Sdk, load_failed};
 
 /// Raise this with any change to what is stored, or to how it is worked out.
-const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/4");
+const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/5");
 /// Environment variables that MSBuild reads as properties, even if no file of the user's names them.
 const USUAL_VARIABLES: [&str; 5] = ["Configuration", "Platform", "TargetFramework", "DefineConstants", "LangVersion"];
 

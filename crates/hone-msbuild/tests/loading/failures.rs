@@ -14,6 +14,7 @@ fn broken_projects_are_named_and_the_others_load() {
         //- Good/Good.csproj refs Broken,Gone
         //- Gone/Gone.csproj
         //- Warns/Warns.csproj
+        //- Runs/Runs.csproj
         //- Throws/Throws.csproj
         //- Throws/Code.cs
         //- Imports/Imports.csproj
@@ -26,6 +27,9 @@ fn broken_projects_are_named_and_the_others_load() {
     let before_compile =
         |task| project_with(&format!("<Target Name=\"Own\" BeforeTargets=\"CoreCompile\">{task}</Target>"));
     fixture.write("Warns/Warns.csproj", before_compile("<Warning Text=\"Mind the step\" />"));
+    let guard = r#"<Target Name="EnsureNuGetPackageBuildImports" BeforeTargets="PrepareForBuild"><Error Text="No packages" /></Target>
+        <Target Name="Tool" BeforeTargets="CoreCompile"><Exec Command="exit 3" /></Target>"#;
+    fixture.write("Runs/Runs.csproj", project_with(guard));
     fixture.write("Throws/Throws.csproj", before_compile("<Error Text=\"Not today\" />"));
     fixture.write(
         "Imports/Imports.csproj",
@@ -38,13 +42,14 @@ fn broken_projects_are_named_and_the_others_load() {
 
     let Loaded { blueprint, inputs } = load(fixture.solution());
     let names: Vec<_> = blueprint.projects.iter().map(|project| project.name.as_str()).collect();
-    assert_eq!(names, ["Good", "Hinted", "Imports", "Pong", "Ping", "Warns"]);
+    assert_eq!(names, ["Good", "Hinted", "Imports", "Pong", "Ping", "Runs", "Warns"]);
     assert_gap(&blueprint, GapKind::BuildWarning, &["Warns.csproj", "Mind the step"]);
     for words in [
         ["Broken.csproj did not load", "MSB4025"],
         ["Gone.csproj did not load", "does not exist"],
         ["Throws.csproj did not load", "Not today"],
         ["Imports.csproj loaded only in part", "Absent.targets"],
+        ["Runs.csproj loaded only in part", "No packages"],
         ["Hinted.csproj", "lib/Vendor.dll does not exist"],
         ["Pong.csproj", "cycle"],
         ["Exits.csproj did not load", "MSBuild stopped"],
