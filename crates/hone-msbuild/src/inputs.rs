@@ -61,6 +61,13 @@ impl BuildInputs {
         first_change(&mut self.inputs.lock())
     }
 
+    /// A difference in a file that `is_wanted` accepts, whatever else has changed. The SDK and packages do not count.
+    pub fn first_change_where(&self, is_wanted: impl Fn(&Path) -> bool) -> Option<InputChange> {
+        // Checking copies leaves the inputs as `first_change` knows them.
+        let own: Vec<_> = self.inputs.lock().iter().filter(|input| self.is_own(input)).cloned().collect();
+        own.into_iter().filter_map(|mut input| input.check(&mut Vec::new())).find(|change| is_wanted(&change.path))
+    }
+
     /// The directories in which a change can matter, sorted, less those of the SDK, of packages and of Hone's cache.
     ///
     /// Each counts for its own entries only. The nearest existing ancestor stands for one that does not exist.

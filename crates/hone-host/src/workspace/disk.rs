@@ -124,6 +124,11 @@ impl Disk {
         self.changed_input.clone()
     }
 
+    /// Looks past the first change, for one to a file that `is_wanted` accepts.
+    pub fn changed_input_where(&self, is_wanted: impl Fn(&Path) -> bool) -> Option<InputChange> {
+        self.inputs.as_ref()?.first_change_where(is_wanted)
+    }
+
     /// The second half, after [`Self::check_inputs`]. The solution stays the very same value if nothing changed.
     pub fn refresh(&mut self, task: &Task) -> Result<()> {
         if self.changed_input.is_some() || self.inputs.is_none() {

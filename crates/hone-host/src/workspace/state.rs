@@ -100,9 +100,11 @@ impl State {
         if self.transaction.as_ref().is_some_and(|transaction| transaction.conflict.is_some()) {
             return Ok(());
         }
-        let is_conflict =
-            |change: &InputChange| self.transaction.is_some() && is_build_file(&self.solution, &change.path);
-        if let Some(InputChange { path, kind }) = self.disk.check_inputs().filter(is_conflict) {
+        if self.disk.check_inputs().is_some()
+            && self.transaction.is_some()
+            && let Some(InputChange { path, kind }) =
+                self.disk.changed_input_where(|path| is_build_file(&self.solution, path))
+        {
             let kind = match kind {
                 InputChangeKind::Changed => ChangeKind::Changed,
                 InputChangeKind::Created => ChangeKind::Created,
@@ -180,7 +182,7 @@ fn is_build_file(solution: &Solution, path: &Path) -> bool {
     const ENDINGS: [&str; 8] = ["proj", ".projitems", ".props", ".targets", ".sln", ".slnx", ".slnf", "global.json"];
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_restored = name.contains(".nuget.g.") || solution.is_intermediate(path);
-    path.starts_with(solution.root()) && !is_restored && ENDINGS.iter().any(|ending| name.ends_with(ending))
+    !is_restored && ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 /// The first difference that a person made, as opposed to a restore or a build.

@@ -118,8 +118,13 @@ fn only_a_change_of_content_conflicts_with_a_transaction() {
     server.ok("find-references", json!({ "symbol": "Order.Tax" }));
     server.ok("transaction-commit", json!({}));
 
-    let changes: [(&str, &str, &dyn Fn()); 4] = [
+    let changes: [(&str, &str, &dyn Fn()); 5] = [
         (REPORT, "Changed", &|| fixture.replace(REPORT, "Sum", "Add")),
+        // The restore's output comes first among the inputs, and must not hide the edit.
+        ("Core/Core.csproj", "Changed", &|| {
+            fixture.remove("App/obj");
+            fixture.replace("Core/Core.csproj", "</Project>", "<!-- --></Project>");
+        }),
         ("App/New.cs", "Created", &|| fixture.write("App/New.cs", "")),
         ("App/New.cs", "Deleted", &|| fixture.remove("App/New.cs")),
         ("App/App.csproj", "Changed", &|| fixture.replace("App/App.csproj", "</Project>", "<!-- --></Project>")),
