@@ -37,6 +37,8 @@ pub struct Config {
     pub code_action_reference_lifetime: Duration,
     pub receipt_lifetime: Duration,
     pub lifetime: Lifetime,
+    /// Whether unfinished commits are rolled back unasked, in a mode that may write. A dry run turns this off.
+    pub recovers: bool,
     /// How long a server's call waits for a load before it answers `WorkspaceLoading`.
     pub load_patience: Duration,
 }
@@ -67,6 +69,7 @@ impl Default for Config {
             code_action_reference_lifetime: Duration::from_secs(5 * 60),
             receipt_lifetime: Duration::from_secs(15 * 60),
             lifetime: Lifetime::default(),
+            recovers: true,
             load_patience: Duration::from_secs(45),
         }
     }

@@ -21,7 +21,8 @@ impl Recovery {
     pub fn start(config: &Config, policy: &Policy) -> Result<Self> {
         let store = Store::open(&config.state_directory, policy.allowed_roots());
         let store = store.map_err(|error| Error::invalid_request(error.to_string()))?;
-        let recovery = Self { store, may_restore: config.mode.allows_mutation(), restored: Mutex::default() };
+        let recovery =
+            Self { store, may_restore: config.recovers && config.mode.allows_mutation(), restored: Mutex::default() };
         if recovery.may_restore {
             recovery.run()?;
         }

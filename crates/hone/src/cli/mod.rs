@@ -54,7 +54,8 @@ pub fn run(plugins: Vec<Box<dyn Plugin>>) -> ExitCode {
 fn dispatch(arguments: &Arguments, matches: &ArgMatches, plugins: Vec<Box<dyn Plugin>>) -> Outcome {
     let Arguments { command, solution, json, settings } = arguments;
     // With no mode set, `--commit` is the user's approval.
-    let (reading, writing) = (|| settings.config_for_reading(), || settings.config(OperationalMode::AutonomousTrusted));
+    let writing = |commit| Config { recovers: commit, ..settings.config(OperationalMode::AutonomousTrusted) };
+    let reading = || settings.config_for_reading();
     let session = |config: Config, plugins| {
         let reply_format = if *json { config.reply_format } else { ReplyFormat::Compact };
         Session::start(Config { reply_format, ..config }, plugins, arguments)
@@ -65,16 +66,16 @@ fn dispatch(arguments: &Arguments, matches: &ArgMatches, plugins: Vec<Box<dyn Pl
         }
         Command::Query(query) => queries::ask(&mut session(reading(), plugins)?, query),
         Command::Index => queries::fill_index(&mut session(reading(), plugins)?),
-        Command::Rename(rename) => changes::rename(&mut session(writing(), plugins)?, rename),
+        Command::Rename(rename) => changes::rename(&mut session(writing(rename.commit), plugins)?, rename),
         Command::Actions(actions) => {
-            let config = if actions.apply.is_some() { writing() } else { reading() };
+            let config = if actions.apply.is_some() { writing(actions.commit) } else { reading() };
             changes::actions(&mut session(config, plugins)?, actions)
         }
         Command::Call(call) if call.mermaid => {
             let config = Config { reply_format: ReplyFormat::Full, ..reading() };
             queries::draw(&mut Session::start(config, plugins, arguments)?, call)
         }
-        Command::Call(call) => queries::call(&mut session(writing(), plugins)?, call),
+        Command::Call(call) => queries::call(&mut session(writing(call.commit), plugins)?, call),
         Command::Doctor(doctor) => doctor::examine(doctor, reading(), plugins, arguments),
         Command::Setup(setup) => {
             let config = settings.config(OperationalMode::InspectionOnly);
