@@ -61,14 +61,20 @@ impl Index<'_> {
             "run `dotnet restore`",
         );
         let unbuilt = brief(&[GapKind::AnalyzerMissing], "An analyzer or generator is not built", "build the solution");
-        let unloaded = gaps(&[GapKind::ProjectFailed, GapKind::ProjectSkipped]).filter(|_| !read.is_empty());
+        // A project that failed may hold an answer although nothing of it was read.
+        let failed: BTreeSet<_> =
+            gaps(&[GapKind::ProjectFailed]).flat_map(|gap| &gap.projects).filter_map(|path| path.file_name()).collect();
+        let failed = listed(failed.iter().map(|name| name.display()), PROJECTS_NAMED)
+            .map(|names| format!("{names} did not load in full; workspace-status and `hone doctor` say why."));
+        let skipped = gaps(&[GapKind::ProjectSkipped]).map(|gap| gap.message.clone());
+        let unloaded = failed.into_iter().chain(skipped).filter(|_| !read.is_empty());
         let failures: BTreeSet<_> = caveats
             .projects
             .iter()
             .filter_map(|&project| self.loaded_view(project))
             .flat_map(|view| &view.generator_failures)
             .collect();
-        let others = unloaded.map(|gap| &gap.message).chain(failures).chain(&caveats.notes).cloned();
+        let others = unloaded.chain(failures.into_iter().chain(&caveats.notes).cloned());
         unrestored.into_iter().chain(unbuilt).chain(others).collect()
     }
 }
