@@ -83,3 +83,21 @@ fn a_client_that_leaves_during_a_prompt_ends_the_server_with_nothing_written() {
         assert_eq!(fixture.read("App/A.cs"), "class A { }\n");
     }
 }
+
+#[test]
+fn a_client_that_errs_or_stays_silent_keeps_its_transaction() {
+    let (fixture, mut server) = staged(Protocol::Session, true);
+    let ask = |server: &mut Server| {
+        let call = json!({ "name": "transaction-commit", "arguments": { "expectedSnapshot": server.snapshot } });
+        server.send_request("tools/call", call);
+        server.receive()["id"].take()
+    };
+    let id = ask(&mut server);
+    server.send_line(&json!({ "jsonrpc": "2.0", "id": id, "error": { "code": -32603, "message": "no" } }).to_string());
+    assert_eq!(server.receive()["result"]["structuredContent"]["error"]["code"], "ApprovalUnavailable");
+
+    ask(&mut server);
+    assert_eq!(server.ok("workspace-status", json!({}))["state"], "TransactionActive");
+    assert_eq!(fixture.read("App/A.cs"), "class A { }\n");
+    server.ok("transaction-rollback", json!({}));
+}

@@ -58,6 +58,7 @@ impl MutationTool for Propose {
 
 #[test]
 fn each_fault_costs_one_call() -> Result<()> {
+    hone_testkit::sdk();
     let plugin = Configured(|registry| _ = registry.add_mutation_tool::<Propose>().with_name("propose"));
     let harness = Harness::new(plugin, &[("Order.cs", "class Order;")])?;
     for (how, code, words) in [
