@@ -164,7 +164,7 @@ impl Settings {
 
     /// For a command that only reads. With no mode chosen, a gate that is set for other commands is no mistake.
     pub fn config_for_reading(&self) -> Config {
-        let config = self.config(OperationalMode::InspectionOnly);
+        let config = Config { recovers: false, ..self.config(OperationalMode::InspectionOnly) };
         match self.operational_mode {
             Some(_) => config,
             None => Config { commit_validation: CommitValidation::None, ..config },
