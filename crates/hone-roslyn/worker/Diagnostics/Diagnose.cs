@@ -35,7 +35,9 @@ internal sealed record Diagnose(int Project, HashSet<string>? Analyzers, HashSet
             return new Diagnosis(paths, Describe(kept), Describe(built.GeneratorResults.Diagnostics), fieldUse, []);
         }
         var failures = new ConcurrentQueue<string>();
-        var driver = Worker.Analyzers.Attach(Rules is null ? built.Compilation : WithRulesOn(built.Compilation, Rules), Chosen(built), options, failures);
+        // Run concurrently on single files, a rule such as CA1823 can judge a partial type before it has seen every part.
+        var analyzed = Rules is null ? built.Compilation : WithRulesOn(built.Compilation, Rules);
+        var driver = Worker.Analyzers.Attach(analyzed, Chosen(built), options, failures, isConcurrent: trees is null);
         var found = await Task.WhenAll((trees ?? new SyntaxTree?[1]).Select(tree => driver.Run(tree, call.Cancellation)));
         return new Diagnosis(paths, Describe(found.SelectMany(part => part)), [], "", [.. failures.Distinct()]);
     }
