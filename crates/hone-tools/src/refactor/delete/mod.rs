@@ -5,7 +5,7 @@ mod removal;
 use std::collections::BTreeMap;
 
 use hone_plugin::index::{Accessibility, Declaration, Index, Need, Roles, Subkind, Symbol, SymbolKind, Traits};
-use hone_plugin::model::{DocumentKind, Error, ErrorCode, Result, SymbolSelector};
+use hone_plugin::model::{Document, DocumentKind, Error, ErrorCode, Result, Scope, SymbolSelector};
 use hone_plugin::{Context, MutationCandidate, MutationTool};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -71,6 +71,11 @@ impl MutationTool for SafeDelete {
                 uses.add(member.location(), reason);
             }
         }
+        for declaration in &own {
+            if let Some(reason) = may_be_needed(index, declaration) {
+                objections.unverified.add(declaration.location(), reason);
+            }
+        }
         for extensions in extensions_by_name(&members).into_values() {
             let survey = Survey::of(&mut configurations, extensions, &no_companions, &mut objections)?;
             add_uses(&configurations, &survey, |_| true, &rewritten, &mut uses)?;
@@ -90,6 +95,9 @@ impl MutationTool for SafeDelete {
             checks.add_projects(&homes);
             if symbol.is(Subkind::Constructor) || symbol.kind == SymbolKind::Method && symbol.name == "operator" {
                 // Constraints such as `new()`, and `&&`, need members that no use records.
+                checks.add_projects(&index.reach_of([&symbol]).projects);
+            }
+            if ends_namespace(index, &symbol, &rewritten)? {
                 checks.add_projects(&index.reach_of([&symbol]).projects);
             }
             proof.check(checks, &mut objections)?;
@@ -158,9 +166,48 @@ fn run_unnamed(member: &Symbol, goes_with_type: bool) -> Option<&'static str> {
         Some("It runs when the assembly loads.")
     } else if !goes_with_type && (member.is(Subkind::StaticConstructor) || member.is(Subkind::Destructor)) {
         Some("The runtime calls it.")
+    } else if !goes_with_type && serves_record(member) {
+        Some("The record's own members call it, and would call a default one instead.")
     } else {
         None
     }
+}
+
+/// `PrintMembers` serves `ToString`, and a copy constructor serves `with`.
+fn serves_record(member: &Symbol) -> bool {
+    let Some(record) = member.container().filter(|owner| owner.has(Traits::RECORD)) else { return false };
+    let takes_own_type = matches!(&member.parameters[..], [only] if member.type_data(only.r#type).is_some_and(|data| data.documentation_id == record.documentation_id));
+    member.name == "PrintMembers" || member.is(Subkind::Constructor) && record.is(Subkind::Class) && takes_own_type
+}
+
+/// Why code that does not name a member may behave differently without it.
+fn may_be_needed(index: &Index<'_>, declaration: &Declaration) -> Option<&'static str> {
+    let (symbol, text) = (&declaration.symbol, &declaration.file.document().text);
+    let does_work = declaration.body.is_some_and(|body| text.slice(body).contains(';'));
+    if symbol.is(Subkind::Constructor)
+        && symbol.parameters.is_empty()
+        && symbol.accessibility == Accessibility::Public
+        && does_work
+    {
+        return Some("A new() constraint or a serializer may run this constructor.");
+    }
+    let is_stored = symbol.kind == SymbolKind::Field && !symbol.has(Traits::STATIC | Traits::CONST);
+    let owner = symbol.container().filter(|owner| is_stored && owner.is(Subkind::Struct))?;
+    let is_native = |document: &Document| {
+        ["DllImport", "LibraryImport", "Marshal"].iter().any(|word| document.text.as_str().contains(word))
+            && document.text.find_word(&owner.name).next().is_some()
+    };
+    index.solution().documents().iter().any(is_native).then_some("Native code may depend on this struct's layout.")
+}
+
+/// Whether a type's namespace goes with it, which directives in other projects may still import.
+fn ends_namespace(index: &Index<'_>, symbol: &Symbol, rewritten: &Rewritten) -> Result<bool> {
+    let Some(namespace) = symbol.container().filter(|owner| owner.kind == SymbolKind::Namespace) else {
+        return Ok(false);
+    };
+    let files = index.read(&Scope::of(index.homes_of(symbol)), &Need::names([&namespace.name]))?;
+    let mut uses = files.iter().flat_map(|file| file.uses_of(namespace.id));
+    Ok(!uses.any(|found| found.roles.contains(Roles::DECLARATION) && rewritten.keeps_place(&found.location())))
 }
 
 /// What the declarations of a type hold.

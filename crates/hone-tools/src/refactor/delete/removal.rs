@@ -43,9 +43,20 @@ fn obstacle(declaration: &Declaration, removal: &Removal) -> Option<&'static str
         Some("The initializer may have a side effect.")
     } else if is_laid_out && symbol.kind == SymbolKind::Field && !symbol.has(Traits::STATIC | Traits::CONST) {
         Some("The field is part of a fixed layout.")
+    } else if follows_inactive_attribute(declaration) {
+        Some("An attribute under #if would pass to the next declaration.")
     } else {
         None
     }
+}
+
+fn follows_inactive_attribute(declaration: &Declaration) -> bool {
+    let (text, start) = (&declaration.file.document().text, declaration.span.start);
+    let is_trivia = |line: &str| line.trim().is_empty() || line.trim_start().starts_with(['#', '/']);
+    let mut earlier = declaration.file.inactive().iter().filter(|gap| gap.end() <= start);
+    earlier.any(|gap| {
+        text.slice(*gap).trim_end().ends_with(']') && text.slice(Span::between(gap.end(), start)).lines().all(is_trivia)
+    })
 }
 
 fn remove(declaration: &Declaration, removal: &Removal, rewrite: &mut Rewrite) -> Option<()> {

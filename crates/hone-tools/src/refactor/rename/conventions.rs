@@ -44,6 +44,7 @@ pub(super) fn check(
     if !request.rename_in_strings {
         check_attribute_strings(index, renaming, &mut objections.unverified)?;
     }
+    check_shapes(renaming, &mut objections.conflicts);
     check_markup(renaming, &mut objections.conflicts);
     check_longer_namespaces(index, renaming, &mut objections.unverified)
 }
@@ -125,6 +126,26 @@ fn check_attribute_strings(index: &Index<'_>, renaming: &Renaming, unverified: &
         }
     }
     Ok(())
+}
+
+/// Anonymous types and tuples of one shape are one type, however unrelated the code that declares them.
+fn check_shapes(renaming: &Renaming, conflicts: &mut Places) {
+    let (survey, symbol) = (&renaming.survey, &renaming.survey.family[0]);
+    if !symbol.has(Traits::STRUCTURAL) {
+        return;
+    }
+    let declared = survey.uses.iter().map(|(_, found)| found).filter(|found| found.roles.contains(Roles::DECLARATION));
+    // A tuple's names must agree between a member and its overrides, which bear one name.
+    let owner = |found: &Use| {
+        found
+            .enclosing()
+            .map(|member| if symbol.kind == SymbolKind::Field { member.name.clone() } else { member.display.clone() })
+    };
+    if declared.clone().map(owner).collect::<BTreeSet<_>>().len() > 1 {
+        declared.for_each(|found| {
+            conflicts.add(found.location(), "Several members declare this shape, and all would change.")
+        });
+    }
 }
 
 /// `@bind-Value` also needs `ValueChanged`, which would keep its name.

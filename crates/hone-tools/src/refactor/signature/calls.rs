@@ -1,6 +1,6 @@
 //! Changes the arguments of a call, or the parameter types of a `cref`.
 
-use hone_plugin::index::{Roles, Symbol, Use};
+use hone_plugin::index::{Roles, Subkind, Symbol, Use};
 use hone_plugin::model::DocumentKind;
 use hone_plugin::model::reply::Location;
 use hone_plugin::roslyn::{Effect, List, ListKind};
@@ -23,6 +23,8 @@ pub(super) fn plan(
     conflicts: &mut Places,
 ) -> Option<Location> {
     let (place, target) = (found.location(), found.target()?);
+    // An initializer's `Add` stands at its element, whose own arguments are not those of `Add`.
+    let list = list.filter(|_| !(found.roles.contains(Roles::IMPLICIT) && target.is(Subkind::Ordinary)));
     let mut change = |list: &List| {
         let entries = if list.kind == ListKind::Cref {
             cref_entries(list, slots)?

@@ -76,6 +76,7 @@ impl MutationTool for ChangeSignature {
             return Ok(MutationCandidate::new(context.solution(), Vec::new(), summary));
         }
         survey.check_contracts(&mut objections);
+        verify::doubt(&survey, &slots, &mut objections.unverified);
         if survey.definitions().all(|place| place.document().kind == DocumentKind::Generated) {
             objections.conflicts.add(survey.definitions().next(), "A generator or the compiler declares this.");
         }

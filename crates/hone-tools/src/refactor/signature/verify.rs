@@ -6,28 +6,18 @@ use hone_plugin::model::reply::Location;
 
 use super::slots::Slots;
 use crate::refactor::configurations::Configurations;
-use crate::refactor::names::Names;
+use crate::refactor::names::{Names, is_word_part};
 use crate::refactor::objections::{Objections, Places};
 use crate::refactor::proof::{Checks, Keys, Proof, Rebinding};
 use crate::refactor::reach::Reach;
 use crate::refactor::rewrite::Rewritten;
-use crate::refactor::survey::Survey;
+use crate::refactor::survey::{Survey, calling_tokens};
 
 /// The names that stop or start meaning a parameter.
 fn parameter_names(survey: &Survey, slots: &Slots<'_>) -> Names {
     let old = survey.family.iter().flat_map(|member| member.parameters.iter().enumerate());
     let removed = old.filter(|(position, _)| !slots.keeps(*position)).map(|(_, parameter)| &parameter.name);
     removed.chain(slots.added().map(|added| &added.name)).cloned().collect()
-}
-
-/// The tokens at which a constructor or an indexer is called without a name.
-fn calling_tokens(symbol: &Symbol) -> Names {
-    let tokens: &[&str] = match symbol.kind {
-        SymbolKind::Property => &["["],
-        _ if symbol.is(Subkind::Constructor) => &["new", "this", "base"],
-        _ => &[],
-    };
-    tokens.iter().map(|token| token.to_string()).collect()
 }
 
 /// The facts for the parameters' names, in the files that hold the bodies.
@@ -47,7 +37,7 @@ fn read_bodies(index: &Index<'_>, survey: &Survey, names: &Names) -> Result<Vec<
     index.read_files(wanted.iter().map(|(project, path)| (*project, path.as_path(), Need::names(names))))
 }
 
-/// Adds the configurations that compile the parameters' names and the unnamed calls. Returns whether any was new.
+/// Adds the configurations that compile the parameters' names. Returns whether any was new.
 pub(super) fn cover(
     configurations: &mut Configurations<'_>,
     survey: &Survey,
@@ -56,8 +46,36 @@ pub(super) fn cover(
 ) -> Result<bool> {
     let (known, names) = (configurations.all().count(), parameter_names(survey, slots));
     configurations.cover(&read_bodies(configurations.loaded(), survey, &names)?, &names, &mut objections.unverified)?;
-    configurations.cover(&survey.files[0], &calling_tokens(slots.symbol), &mut objections.unverified)?;
     Ok(configurations.all().count() > known)
+}
+
+/// Notes what binding again would not show: a native function's own signature, and other inferred type arguments.
+pub(super) fn doubt(survey: &Survey, slots: &Slots<'_>, unverified: &mut Places) {
+    let symbol = slots.symbol;
+    if symbol.attributes.iter().any(|name| name == "DllImportAttribute" || name == "LibraryImportAttribute") {
+        unverified.add(survey.definitions().next(), "The native function's parameters do not change with these.");
+    }
+    let head = symbol.display.split('(').next().and_then(|head| head.strip_suffix('>'));
+    let Some((_, type_parameters)) = head.and_then(|head| head.rsplit_once('<')) else { return };
+    let mentions =
+        |written: &str, name: &str| written.split(|character| !is_word_part(character)).any(|word| word == name);
+    let types = |is_kept: bool| {
+        let parameters =
+            symbol.parameters.iter().enumerate().filter(move |(position, _)| slots.keeps(*position) == is_kept);
+        parameters.filter_map(|(_, parameter)| symbol.type_data(parameter.r#type))
+    };
+    let may_change = |name: &str| {
+        types(true).any(|kept| mentions(&kept.display, name))
+            && (types(false).any(|removed| mentions(&removed.display, name))
+                || slots.added().any(|added| added.argument.is_some() && mentions(added.r#type, name)))
+    };
+    let Some(name) = type_parameters.split(", ").find(|name| may_change(name)) else { return };
+    for (_, found) in survey.uses.iter().filter(|(_, found)| found.roles.contains(Roles::CALL)) {
+        let text = &found.file.document().text;
+        if !text.as_str()[text.bytes_of(found.span).end..].trim_start().starts_with('<') {
+            unverified.add(found.location(), format!("{name} may be inferred as another type here."));
+        }
+    }
 }
 
 pub(super) struct Change<'a> {
@@ -75,6 +93,10 @@ impl Change<'_> {
         let parameters = parameter_names(survey, self.slots);
         let mut tokens: Names = self.uses.iter().map(|(_, found)| found.text().to_owned()).collect();
         tokens.extend(survey.spellings.iter().cloned().chain(calling_tokens(symbol)));
+        if symbol.name == "Add" && self.uses.iter().any(|(_, found)| found.roles.contains(Roles::IMPLICIT)) {
+            // Such a call stands at an element, but belongs to the initializer's brace.
+            tokens.insert("{".to_owned());
+        }
         let mut reach = Reach::of(configurations.loaded(), &survey.family);
         let record = symbol.container().filter(|owner| owner.has(Traits::RECORD) && is_primary(survey));
         if let Some(record) = &record {

@@ -1,6 +1,7 @@
 //! Finds every place that names a family of symbols, and every place that might.
 
 mod doubts;
+mod unnamed;
 
 use std::collections::BTreeMap;
 
@@ -10,6 +11,8 @@ use hone_plugin::index::{Declaration, File, Index, Roles, Subkind, Symbol, Symbo
 use hone_plugin::model::reply::Location;
 use hone_plugin::model::{DocumentKind, Result, Span};
 use hone_plugin::roslyn::{DescribeMentions, Mention, Point};
+
+pub(super) use unnamed::calling_tokens;
 
 use super::configurations::Configurations;
 use super::names::{self, Names};
@@ -60,6 +63,13 @@ impl Survey {
             let reach = Reach::of(loaded, &survey.family);
             survey.files = vec![reach.read(loaded, &survey.spellings)?];
             configurations.cover(&survey.files[0], &survey.spellings, &mut objections.unverified)?;
+            unnamed::cover_calls(
+                configurations,
+                &survey.family[0],
+                &reach,
+                &survey.files[0],
+                &mut objections.unverified,
+            )?;
             let known = survey.family.len();
             for variant in configurations.all().skip(1) {
                 let files = reach.read(variant, &survey.spellings)?;
@@ -78,6 +88,7 @@ impl Survey {
         for (position, index) in configurations.all().enumerate() {
             survey.read_uses(position, index, &mut objections.unverified)?;
         }
+        unnamed::doubt_child_content(&survey.declarations, &survey.files[0], &mut objections.unverified);
         survey.doubt_foreign_files(loaded, &mut objections.unverified);
         Ok(survey)
     }
