@@ -9,15 +9,13 @@ use crate::platform;
 
 const OLDEST_MAJOR_VERSION: u64 = 10;
 
-const VARIABLES: [(&str, &str); 14] = [
+const VARIABLES: [(&str, &str); 12] = [
     ("DOTNET_CLI_TELEMETRY_OPTOUT", "1"),
     ("DOTNET_NOLOGO", "1"),
     ("DOTNET_GENERATE_ASPNET_CERTIFICATE", "false"),
     ("DOTNET_ADD_GLOBAL_TOOLS_TO_PATH", "false"),
     ("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "true"),
-    ("DOTNET_CLI_UI_LANGUAGE", "en-US"),
-    ("VSLANG", "1033"),
-    // Invariant mode needs no ICU. The second setting lets it accept culture names all the same.
+    // Invariant mode needs no ICU, and speaks English. The second setting lets it accept culture names all the same.
     ("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1"),
     ("DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY", "0"),
     ("DOTNET_CLI_USE_MSBUILD_SERVER", "0"),
