@@ -35,10 +35,10 @@ internal static class Analyzers
         }
     }
 
-    public static CompilationWithAnalyzers Attach(Compilation compilation, IEnumerable<DiagnosticAnalyzer> analyzers, AnalyzerOptions options, ConcurrentQueue<string> failures, bool withSuppressed = false, bool isConcurrent = true) =>
+    public static CompilationWithAnalyzers Attach(Compilation compilation, IEnumerable<DiagnosticAnalyzer> analyzers, AnalyzerOptions options, ConcurrentQueue<string> failures, bool withSuppressed = false) =>
         compilation.WithAnalyzers([.. analyzers.Distinct()], new CompilationWithAnalyzersOptions(
             options, (exception, analyzer, _) => failures.Enqueue($"{analyzer.Name()} threw {exception.GetType().Name}: {exception.Message}"),
-            isConcurrent, logAnalyzerExecutionTime: false, withSuppressed));
+            concurrentAnalysis: true, logAnalyzerExecutionTime: false, withSuppressed));
 
     /// <summary>Analyzes one tree, or else the whole compilation.</summary>
     public static async Task<IEnumerable<Diagnostic>> Run(this CompilationWithAnalyzers driver, SyntaxTree? tree, CancellationToken cancellation)

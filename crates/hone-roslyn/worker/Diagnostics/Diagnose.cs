@@ -35,11 +35,12 @@ internal sealed record Diagnose(int Project, HashSet<string>? Analyzers, HashSet
             return new Diagnosis(paths, Describe(kept), Describe(built.GeneratorResults.Diagnostics), fieldUse, []);
         }
         var failures = new ConcurrentQueue<string>();
-        // Run concurrently on single files, a rule such as CA1823 can judge a partial type before it has seen every part.
-        var analyzed = Rules is null ? built.Compilation : WithRulesOn(built.Compilation, Rules);
-        var driver = Worker.Analyzers.Attach(analyzed, Chosen(built), options, failures, isConcurrent: trees is null);
-        var found = await Task.WhenAll((trees ?? new SyntaxTree?[1]).Select(tree => driver.Run(tree, call.Cancellation)));
-        return new Diagnosis(paths, Describe(found.SelectMany(part => part)), [], "", [.. failures.Distinct()]);
+        var driver = Worker.Analyzers.Attach(Rules is null ? built.Compilation : WithRulesOn(built.Compilation, Rules), Chosen(built), options, failures);
+        // Run file by file, rules that judge a whole type, such as CA1823, are not reliable on one that spans files.
+        var isWhole = trees is null || trees.Any(tree => WithOtherParts(built, tree).Any(other => other != tree));
+        var runs = await Task.WhenAll((isWhole ? new SyntaxTree?[1] : trees!).Select(tree => driver.Run(tree, call.Cancellation)));
+        var found = runs.SelectMany(part => part).Where(diagnostic => trees is null || !isWhole || trees.Contains(diagnostic.Location.SourceTree));
+        return new Diagnosis(paths, Describe(found), [], "", [.. failures.Distinct()]);
     }
 
     private IEnumerable<DiagnosticAnalyzer> Chosen(BuiltProject built)
