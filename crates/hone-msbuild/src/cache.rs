@@ -2,19 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, thread};
+use std::{env, io, thread};
 
-use hone_model::{Blueprint, Error, Fingerprint, Fingerprinter, Result, Task};
-use serde::de::DeserializeOwned;
+use hone_model::{Blueprint, Error, ErrorCode, Fingerprint, Fingerprinter, Result, Task};
 use serde::{Deserialize, Serialize};
 
 use crate::driver::POLL_INTERVAL;
 use crate::inputs::Input;
 use crate::schedule::Records;
-use crate::{LoadRequest, Sdk, load_failed};
+use crate::{LoadRequest, Sdk};
 
 /// Raise this with any change to what is stored, or to how it is worked out.
 const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/5");
@@ -82,7 +80,7 @@ impl Cache {
 
     /// To be held while MSBuild writes to the intermediate directory.
     pub fn lock(&self, task: &Task) -> Result<File> {
-        lock(&self.directory, task)
+        lock(&self.directory, "Waiting for another process's MSBuild run", ErrorCode::WorkspaceLoadFailed, task)
     }
 
     /// Removes what other solutions and SDKs left here long ago. A process that still needs it will load again.
@@ -96,47 +94,32 @@ impl Cache {
     }
 
     pub fn outcome(&self) -> Option<Outcome> {
-        self.read::<Outcome>("outcome").filter(|outcome| outcome.environment.is_current())
+        hone_cache::read::<Outcome>(&self.directory.join("outcome")).filter(|outcome| outcome.environment.is_current())
     }
 
     pub fn records(&self) -> Records {
-        let stored = self.read::<(Environment, Records)>("records");
+        let stored = hone_cache::read::<(Environment, Records)>(&self.directory.join("records"));
         stored.filter(|(environment, _)| environment.is_current()).map(|(_, records)| records).unwrap_or_default()
     }
 
     pub fn store_outcome(&self, outcome: &Outcome) {
-        _ = self.write("outcome", outcome);
+        hone_cache::write(&self.directory.join("outcome"), outcome);
     }
 
     pub fn store_records(&self, environment: &Environment, records: &Records) {
-        _ = self.write("records", &(environment, records));
-    }
-
-    fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        let bytes = fs::read(self.directory.join(name)).ok()?;
-        let (body, checksum) = bytes.split_last_chunk::<16>()?;
-        (Fingerprint::of(body).as_ref() == checksum).then(|| postcard::from_bytes(body).ok())?
-    }
-
-    fn write(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
-        let body = postcard::to_stdvec(value).map_err(io::Error::other)?;
-        let mut file = tempfile::NamedTempFile::new_in(&self.directory)?;
-        file.write_all(&body)?;
-        file.write_all(Fingerprint::of(&body).as_ref())?;
-        file.persist(self.directory.join(name))?;
-        Ok(())
+        hone_cache::write(&self.directory.join("records"), &(environment, records));
     }
 }
 
 /// Creates a directory and waits for the sole right to write in it.
-pub fn lock(directory: &Path, task: &Task) -> Result<File> {
+pub fn lock(directory: &Path, waiting: &str, failure: ErrorCode, task: &Task) -> Result<File> {
     let file = fs::create_dir_all(directory).and_then(|()| File::create(directory.join("lock")));
-    let file = file.map_err(|error| unwritable(directory, error))?;
+    let file = file.map_err(|error| unwritable(directory, failure, error))?;
     for attempt in 0.. {
         match file.try_lock() {
             Ok(()) => break,
-            Err(TryLockError::Error(error)) => return Err(unwritable(directory, error)),
-            Err(TryLockError::WouldBlock) if attempt == 0 => task.report("Waiting for another process's MSBuild run"),
+            Err(TryLockError::Error(error)) => return Err(unwritable(directory, failure, error)),
+            Err(TryLockError::WouldBlock) if attempt == 0 => task.report(waiting),
             Err(TryLockError::WouldBlock) => thread::sleep(POLL_INTERVAL),
         }
         task.check()?;
@@ -144,6 +127,10 @@ pub fn lock(directory: &Path, task: &Task) -> Result<File> {
     Ok(file)
 }
 
-pub fn unwritable(directory: &Path, error: io::Error) -> Error {
-    load_failed(format!("The cache directory {} cannot be written: {error}.", directory.display()))
+pub fn unwritable(directory: &Path, failure: ErrorCode, error: io::Error) -> Error {
+    let directory = directory.display();
+    Error::new(
+        failure,
+        format!("The cache directory {directory} cannot be written: {error}. Choose another --cache-directory."),
+    )
 }

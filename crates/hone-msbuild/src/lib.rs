@@ -12,6 +12,7 @@ mod inputs;
 mod load;
 mod paths;
 mod platform;
+mod program;
 mod record;
 mod request;
 mod schedule;
@@ -21,6 +22,7 @@ mod stamp;
 
 pub use inputs::{BuildInputs, InputChange, InputChangeKind};
 pub use load::{load, load_cached};
+pub use program::{ProgramBuild, Recipe};
 pub use request::{BuildProperties, LoadRequest, Loaded};
 pub use sdk::Sdk;
 pub use stamp::FileStamp;

@@ -1,7 +1,5 @@
 //! Turns a C# plugin's files into tools. What .NET says of them is kept by content, so it is asked once.
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,6 +25,8 @@ use crate::Config;
 const CONFIGURE_LIMIT: Duration = Duration::from_secs(20);
 const IDLE_LIMIT: Duration = Duration::from_secs(5 * 60);
 const ERRORS_SHOWN: usize = 10;
+/// Each edit to a plugin leaves a record, which holds its compiled assembly.
+const CACHE_BYTES: u64 = 64 << 20;
 
 /// What follows from a plugin's files alone.
 #[derive(Serialize, Deserialize)]
@@ -78,15 +78,19 @@ fn load(path: &Path, files: Files, config: &Config) -> Result<(Offer, Option<Arc
     let worker = worker.with_idle_limit(IDLE_LIMIT).confined();
     let mut parts = Fingerprinter::default();
     files.add_to(parts.add(worker.build().fingerprint()));
-    let record = config.cache_directory.join("plugins").join(format!("{}.json", parts.finish()));
+    let records = config.cache_directory.join("plugins");
+    let record = records.join(parts.finish().to_string());
     let process = Arc::new(Process::new(worker, config.plugin_time_limit));
-    let examined = match fs::read(&record).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+    // The record is JSON inside, since it holds schemas.
+    let examined = match hone_cache::read::<String>(&record).and_then(|json| serde_json::from_str(&json).ok()) {
         Some(examined) => examined,
         None => {
             let examined = examine(&files, &process, config);
             process.stop();
-            // Without the record, the next start only asks again.
-            examined.inspect(|examined| _ = save(&record, examined))?
+            let examined = examined?;
+            hone_cache::write(&record, &serde_json::to_string(&examined).map_err(Error::internal)?);
+            hone_cache::trim_to_bytes(&records, CACHE_BYTES);
+            examined
         }
     };
     match examined {
@@ -125,14 +129,6 @@ fn assemblies(files: &Files, compiled: Option<Image>) -> Result<PluginAssemblies
     };
     let entry = entry.ok_or_else(|| Error::internal("The plugin's record holds no assembly."))?;
     Ok(PluginAssemblies { entry, libraries: files.libraries.clone() })
-}
-
-fn save(record: &Path, examined: &Examined) -> io::Result<()> {
-    let directory = record.parent().unwrap_or(record);
-    fs::create_dir_all(directory)?;
-    let mut file = tempfile::NamedTempFile::new_in(directory)?;
-    file.write_all(&serde_json::to_vec(examined)?)?;
-    Ok(file.persist(record).map(drop)?)
 }
 
 fn offer(description: PluginDescription, process: &Arc<Process>) -> Offer {

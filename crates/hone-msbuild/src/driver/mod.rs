@@ -21,7 +21,7 @@ const TARGETS_NAME: &str = "DesignTime.targets";
 const EXIT_PATIENCE: Duration = Duration::from_secs(2);
 
 /// For a process that lives for seconds. The numbers are hexadecimal.
-const RUNTIME_SETTINGS: [(&str, &str); 5] = [
+pub const RUNTIME_SETTINGS: [(&str, &str); 5] = [
     ("DOTNET_TieredPGO", "0"),
     ("DOTNET_gcConcurrent", "0"),
     ("DOTNET_GCgen0size", "4000000"),
