@@ -9,15 +9,17 @@ use std::{env, io, thread};
 use hone_model::{Blueprint, Error, ErrorCode, Fingerprint, Fingerprinter, Result, Task};
 use serde::{Deserialize, Serialize};
 
+use crate::configuration::Choices;
 use crate::driver::POLL_INTERVAL;
 use crate::inputs::Input;
 use crate::schedule::Records;
 use crate::{LoadRequest, Sdk};
 
 /// Raise this with any change to what is stored, or to how it is worked out.
-const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/5");
+const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/6");
 /// Environment variables that MSBuild reads as properties, even if no file of the user's names them.
-const USUAL_VARIABLES: [&str; 5] = ["Configuration", "Platform", "TargetFramework", "DefineConstants", "LangVersion"];
+const USUAL_VARIABLES: [&str; 6] =
+    ["Configuration", "Platform", "TargetFramework", "DefineConstants", "LangVersion", "NUGET_PACKAGES"];
 
 /// Counted from the last MSBuild run, which touches the lock file.
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -67,9 +69,9 @@ fn values_of(names: &BTreeSet<String>) -> Fingerprint {
 
 impl Cache {
     /// `sdk` is the one that MSBuild runs on.
-    pub fn new(sdk: &Sdk, request: &LoadRequest, solution: Option<&Path>) -> Self {
+    pub fn new(sdk: &Sdk, request: &LoadRequest, solution: Option<&Path>, choices: &Choices) -> Self {
         let mut key = Fingerprinter::default();
-        key.add(FORMAT).add(format!("{:?}", (&sdk.directory, &request.path, solution, &request.properties)));
+        key.add(FORMAT).add(format!("{:?}", (&sdk.directory, &request.path, solution, &request.properties, choices)));
         let root = request.cache_directory.join("msbuild");
         Self { directory: root.join(format!("{:016x}", key.finish().to_u64())), root }
     }

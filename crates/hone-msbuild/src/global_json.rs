@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hone_model::{Continuation, Result, SourceText};
+use hone_model::{Continuation, Encoding, Result, SourceText};
 use semver::Version;
 use serde::Deserialize;
 
@@ -40,9 +40,14 @@ pub fn select(newest: &Sdk, directory: &Path) -> Result<Selection> {
         let path = directory.join(NAME);
         if let (input, Some(bytes)) = Input::read(&path) {
             selection.inputs.push(input);
-            match serde_json_lenient::from_str_lenient::<GlobalJson>(SourceText::decode(bytes).as_str()) {
+            let text = SourceText::decode(bytes);
+            if matches!(text.encoding(), Encoding::Utf16Le | Encoding::Utf16Be) {
+                selection.warning =
+                    Some(format!("{} is in UTF-16, which some SDKs cannot read. Save it as UTF-8.", path.display()));
+            }
+            match serde_json_lenient::from_str_lenient::<GlobalJson>(text.as_str()) {
                 Ok(file) => selection.follow(&file.sdk, &path)?,
-                Err(error) => selection.warning = Some(format!("{} is ignored: {error}.", path.display())),
+                Err(error) => selection.warning = Some(format!("{} is not valid: {error}.", path.display())),
             }
             break;
         }

@@ -5,6 +5,7 @@
 
 mod assemble;
 mod cache;
+mod configuration;
 mod driver;
 mod framework;
 mod global_json;

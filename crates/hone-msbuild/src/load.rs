@@ -3,6 +3,7 @@ use std::path::{self, Path, PathBuf};
 use hone_model::{Error, ErrorCode, Gap, GapKind, Result, Task};
 
 use crate::cache::{Cache, Environment, Outcome};
+use crate::configuration::Choices;
 use crate::global_json::{self, Selection};
 use crate::record::Evaluator;
 use crate::schedule::{Records, Reuse, Walk};
@@ -27,7 +28,7 @@ pub fn load(sdk: &Sdk, request: &LoadRequest, task: &Task) -> Result<Loaded> {
         let _lock = job.cache.lock(task)?;
         job.cache.remove_unused();
         let (sdk, solution) = (&job.selection.sdk, job.solution.path.as_deref());
-        let evaluator = Evaluator::new(sdk, solution, &job.request.properties, &job.cache);
+        let evaluator = Evaluator::new(sdk, solution, &job.request.properties, &job.choices, &job.cache);
         let mut walk = Walk::new(&job.solution, job.cache.records(), reuse);
         walk.complete(sdk, &job.cache.root, &evaluator, task)?;
         match job.finish(&walk.records) {
@@ -48,6 +49,7 @@ pub fn load_cached(sdk: &Sdk, request: &LoadRequest) -> Option<Loaded> {
 struct Job {
     request: LoadRequest,
     solution: SolutionFile,
+    choices: Choices,
     selection: Selection,
     cache: Cache,
 }
@@ -58,8 +60,9 @@ impl Job {
         let request = LoadRequest { path, cache_directory: absolute(&request.cache_directory)?, ..request.clone() };
         let solution = SolutionFile::read(&request.path)?;
         let selection = global_json::select(sdk, paths::parent(solution.path.as_ref().unwrap_or(&request.path)))?;
-        let cache = Cache::new(&selection.sdk, &request, solution.path.as_deref());
-        Ok(Self { request, solution, selection, cache })
+        let choices = Choices::new(&solution, &request.properties);
+        let cache = Cache::new(&selection.sdk, &request, solution.path.as_deref(), &choices);
+        Ok(Self { request, solution, choices, selection, cache })
     }
 
     fn without_msbuild(&self) -> Option<Loaded> {
@@ -117,7 +120,10 @@ impl Job {
             let causes: Vec<_> = failures.take(5).map(|gap| gap.message.as_str()).collect();
             return Err(match causes.is_empty() {
                 true => Error::new(ErrorCode::WorkspaceNotSupported, format!("{path} has no C# project.")),
-                false => load_failed(format!("No project of {path} loaded. {}", causes.join(" "))),
+                false => {
+                    let causes: Vec<_> = self.selection.warning.as_deref().into_iter().chain(causes).collect();
+                    load_failed(format!("No project of {path} loaded. {}", causes.join(" ")))
+                }
             });
         }
         let mut frameworks = blueprint.projects.iter().filter_map(|project| project.target_framework.as_ref());

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::fs::Metadata;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub const DOTNET: &str = if cfg!(windows) { "dotnet.exe" } else { "dotnet" };
@@ -60,9 +60,22 @@ pub fn identity(metadata: &Metadata) -> (u64, Option<SystemTime>) {
 }
 
 /// The path in the letter case of the disk, so that a file that projects spell differently is still one file.
+///
+/// Where case matters, this finds the file that a project written on Windows means.
 pub fn spelled_on_disk(path: PathBuf) -> PathBuf {
-    if cfg!(target_os = "linux") {
-        return path;
-    }
-    dunce::canonicalize(&path).ok().filter(|real| real.as_os_str().eq_ignore_ascii_case(&path)).unwrap_or(path)
+    let real = match cfg!(target_os = "linux") {
+        true if path.exists() => None,
+        true => find_ignoring_case(&path),
+        false => dunce::canonicalize(&path).ok().filter(|real| real.as_os_str().eq_ignore_ascii_case(&path)),
+    };
+    real.unwrap_or(path)
+}
+
+fn find_ignoring_case(path: &Path) -> Option<PathBuf> {
+    let (parent, name) = (path.parent()?, path.file_name()?);
+    let parent = if parent.exists() { parent.to_owned() } else { find_ignoring_case(parent)? };
+    let names = parent.read_dir().ok()?.flatten().map(|entry| entry.file_name());
+    let found =
+        names.filter(|other| other.eq_ignore_ascii_case(name)).min_by_key(|other| (other != name, other.clone()));
+    Some(parent.join(found?))
 }

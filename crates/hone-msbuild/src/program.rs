@@ -7,7 +7,7 @@ use std::process::Stdio;
 use hone_model::{Error, ErrorCode, Fingerprint, Result, Task};
 
 use crate::driver::RUNTIME_SETTINGS;
-use crate::{Sdk, cache};
+use crate::{Sdk, cache, paths};
 
 /// Enough for several SDKs and versions of Hone side by side. One that goes is compiled again in seconds.
 const BUILDS_KEPT: usize = 8;
@@ -81,7 +81,9 @@ impl ProgramBuild {
         arguments.extend(references.iter().map(|path| format!("-reference:\"{}\"", path.display())));
         arguments.extend(files.iter().map(|(name, _)| name.clone()).filter(|name| name.ends_with(".cs")));
         for (name, content) in files.into_iter().chain([(ARGUMENTS.to_owned(), arguments.join("\n"))]) {
-            fs::write(output.join(name), content).map_err(|error| cache::unwritable(output, self.failure, error))?;
+            let path = output.join(name);
+            let written = fs::create_dir_all(paths::parent(&path)).and_then(|()| fs::write(&path, content));
+            written.map_err(|error| cache::unwritable(output, self.failure, error))?;
         }
 
         let mut command = self.sdk.command();

@@ -7,6 +7,7 @@ use hone_model::{Error, ErrorCode, Result, SolutionFolder, SourceText};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use crate::configuration::{Choice, Rule};
 use crate::inputs::Input;
 use crate::{load_failed, paths, platform};
 
@@ -19,6 +20,8 @@ pub struct SolutionFile {
     pub path: Option<PathBuf>,
     pub projects: Vec<Entry>,
     pub folders: Vec<SolutionFolder>,
+    /// The solution's own configurations and platforms.
+    pub choices: Vec<Choice>,
     pub inputs: Vec<Input>,
 }
 
@@ -27,6 +30,13 @@ pub struct Entry {
     pub folder: Option<String>,
     /// False if a filter leaves the project out.
     pub is_selected: bool,
+    pub rules: Vec<Rule>,
+}
+
+impl Entry {
+    fn new(path: PathBuf) -> Self {
+        Self { path, folder: None, is_selected: true, rules: Vec::new() }
+    }
 }
 
 impl SolutionFile {
@@ -34,7 +44,7 @@ impl SolutionFile {
         let mut solution = Self::default();
         if paths::has_extension(path, &["csproj"]) {
             solution.read_text(path)?;
-            solution.projects.push(Entry { path: path.to_owned(), folder: None, is_selected: true });
+            solution.projects.push(Entry::new(path.to_owned()));
         } else if paths::has_extension(path, &["slnf"]) {
             solution.read_filter(path)?;
         } else {
@@ -70,7 +80,7 @@ impl SolutionFile {
             selection.projects.iter().map(|project| project_path(&solution, project)).collect();
         self.projects.iter_mut().for_each(|entry| entry.is_selected = selected.contains(&entry.path));
         self.projects.iter().for_each(|entry| _ = selected.remove(&entry.path));
-        self.projects.extend(selected.into_iter().map(|path| Entry { path, folder: None, is_selected: true }));
+        self.projects.extend(selected.into_iter().map(Entry::new));
         Ok(())
     }
 
@@ -83,7 +93,7 @@ impl SolutionFile {
             let message = format!("{} is not a .sln, .slnx, .slnf or .csproj file.", path.display());
             return Err(Error::new(ErrorCode::WorkspacePathInvalid, message));
         };
-        let groups = parse(self.read_text(path)?.as_str())
+        let (groups, choices) = parse(self.read_text(path)?.as_str())
             .map_err(|cause| load_failed(format!("{} is not a valid solution file: {cause}.", path.display())))?;
         let mut folders = BTreeSet::new();
         for Group { folder, projects } in groups {
@@ -91,19 +101,19 @@ impl SolutionFile {
                 return Err(load_failed(format!("{} nests folders more than {DEEPEST_FOLDER} deep.", path.display())));
             }
             folders.extend((1..=folder.len()).map(|depth| folder[..depth].to_vec()));
-            let entry = |project: &String| Entry {
-                path: project_path(path, project),
+            let entry = |(project, rules): (String, _)| Entry {
                 folder: join(&folder),
-                is_selected: true,
+                rules,
+                ..Entry::new(project_path(path, &project))
             };
-            self.projects.extend(projects.iter().map(entry));
+            self.projects.extend(projects.into_iter().map(entry));
         }
         let describe = |names: &Vec<String>| {
             let (name, parents) = names.split_last()?;
             Some(SolutionFolder { name: name.clone(), path: join(names)?, parent_path: join(parents) })
         };
         self.folders = folders.iter().filter_map(describe).collect();
-        self.path = Some(path.to_owned());
+        (self.path, self.choices) = (Some(path.to_owned()), choices);
         Ok(())
     }
 }
@@ -111,8 +121,10 @@ impl SolutionFile {
 /// Projects of one solution folder, which is given by its names from the outermost down.
 struct Group {
     folder: Vec<String>,
-    projects: Vec<String>,
+    projects: Vec<(String, Vec<Rule>)>,
 }
+
+type Parsed = Result<(Vec<Group>, Vec<Choice>), String>;
 
 fn join(names: &[String]) -> Option<String> {
     (!names.is_empty()).then(|| names.join("/"))
@@ -122,12 +134,12 @@ fn project_path(solution: &Path, text: &str) -> PathBuf {
     platform::spelled_on_disk(paths::resolve(paths::parent(solution), text))
 }
 
-fn parse_sln(text: &str) -> Result<Vec<Group>, String> {
+fn parse_sln(text: &str) -> Parsed {
     if !text.contains("Microsoft Visual Studio Solution File") {
         return Err("it lacks the `Microsoft Visual Studio Solution File` header".into());
     }
     let (mut entries, mut folder_names, mut parents) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
-    let mut is_nesting = false;
+    let (mut choices, mut rules, mut section) = (Vec::new(), FxHashMap::<_, Vec<_>>::default(), "");
     for line in text.split(['\n', '\r']).map(str::trim) {
         if line.starts_with("<<<<<<<") {
             return Err("it holds an unresolved merge conflict".into());
@@ -139,24 +151,37 @@ fn parse_sln(text: &str) -> Result<Vec<Group>, String> {
             folder_names.extend(is_folder.then(|| (id.clone(), name)));
             entries.push((id, (!is_folder).then(|| path.to_owned())));
         } else if line.starts_with("GlobalSection(") || line == "EndGlobalSection" {
-            is_nesting = line.starts_with("GlobalSection(NestedProjects)");
-        } else if let Some((child, parent)) = line.split_once('=').filter(|_| is_nesting) {
-            parents.insert(child.trim().to_ascii_uppercase(), parent.trim().to_ascii_uppercase());
+            section = line.split(['(', ')']).nth(1).unwrap_or_default();
+        } else if let Some((key, value)) = line.split_once('=') {
+            let key = key.trim();
+            match (section, key.strip_suffix(".ActiveCfg").and_then(|key| key.split_once('.'))) {
+                ("NestedProjects", _) => {
+                    _ = parents.insert(key.to_ascii_uppercase(), value.trim().to_ascii_uppercase())
+                }
+                ("SolutionConfigurationPlatforms", _) => choices.push(Choice::parse(key)),
+                ("ProjectConfigurationPlatforms", Some((id, solution))) => {
+                    let rule = Rule { solution: Choice::parse(solution), project: Choice::parse(value) };
+                    rules.entry(id.to_ascii_uppercase()).or_default().push(rule);
+                }
+                _ => {}
+            }
         }
     }
     let group = |(id, project): (String, Option<String>)| {
         let lineage = std::iter::successors(Some(&id), |id| parents.get(*id)).take(DEEPEST_FOLDER + 2);
         let mut folder: Vec<_> = lineage.filter_map(|id| folder_names.get(id)).map(|&name| name.to_owned()).collect();
         folder.reverse();
-        Group { folder, projects: project.into_iter().collect() }
+        Group { folder, projects: Vec::from_iter(project.map(|path| (path, rules.remove(&id).unwrap_or_default()))) }
     };
-    Ok(entries.into_iter().map(group).collect())
+    Ok((entries.into_iter().map(group).collect(), choices))
 }
 
-fn parse_slnx(text: &str) -> Result<Vec<Group>, String> {
+fn parse_slnx(text: &str) -> Parsed {
     #[derive(Deserialize)]
     enum Root {
         Solution {
+            #[serde(default, rename = "Configurations")]
+            configurations: Configurations,
             #[serde(default, rename = "Folder")]
             folders: Vec<Folder>,
             #[serde(default, rename = "Project")]
@@ -174,13 +199,38 @@ fn parse_slnx(text: &str) -> Result<Vec<Group>, String> {
     struct Project {
         #[serde(rename = "@Path")]
         path: String,
+        #[serde(default, rename = "BuildType")]
+        build_types: Vec<Setting>,
+        #[serde(default, rename = "Platform")]
+        platforms: Vec<Setting>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "PascalCase")]
+    struct Configurations {
+        build_type: Vec<Setting>,
+        platform: Vec<Setting>,
+    }
+    #[derive(Deserialize)]
+    struct Setting {
+        #[serde(default, rename = "@Solution")]
+        solution: String,
+        #[serde(default, rename = "@Name", alias = "@Project")]
+        value: String,
     }
 
-    let Root::Solution { mut folders, projects } = quick_xml::de::from_str(text).map_err(|error| error.to_string())?;
+    let rules = |build_types: &[Setting], platforms: &[Setting]| {
+        let build_types = build_types.iter().map(|it| (it, Choice::parse(&it.value)));
+        let platforms = platforms.iter().map(|it| (it, Choice::parse(&format!("|{}", it.value))));
+        let rule = |(setting, project): (&Setting, _)| Rule { solution: Choice::parse(&setting.solution), project };
+        build_types.chain(platforms).map(rule).collect::<Vec<_>>()
+    };
+    let Root::Solution { configurations, mut folders, projects } =
+        quick_xml::de::from_str(text).map_err(|error| error.to_string())?;
     folders.push(Folder { name: String::new(), projects });
     let group = |Folder { name, projects }| Group {
         folder: name.split('/').filter(|part| !part.is_empty()).map(String::from).collect(),
-        projects: projects.into_iter().map(|project| project.path).collect(),
+        projects: projects.into_iter().map(|it| (it.path, rules(&it.build_types, &it.platforms))).collect(),
     };
-    Ok(folders.into_iter().map(group).collect())
+    let choices = rules(&configurations.build_type, &configurations.platform).into_iter().map(|rule| rule.project);
+    Ok((folders.into_iter().map(group).collect(), choices.collect()))
 }

@@ -17,6 +17,8 @@ enum Cause {
     Failed { errors: String },
     Flawed { errors: String },
     NotRestored,
+    UnrestoredPackagesConfig,
+    MissingSdk { name: String },
     Borrowed { framework: String, major_version: u64 },
     MissingPack { name: String },
     MissingReference { path: PathBuf },
@@ -44,12 +46,15 @@ impl Gaps {
             let cause = match record.is_built {
                 false if paths::has_extension(&record.path, &["csproj"]) => Some(Cause::FilteredOut),
                 false => Some(Cause::OtherLanguage),
-                true if !is_loaded => Some(Cause::Failed { errors }),
-                true => (!errors.is_empty()).then_some(Cause::Flawed { errors }),
+                true if errors.is_empty() => None,
+                true if is_loaded => Some(Cause::Flawed { errors }),
+                true => Some(Cause::Failed { errors }),
             };
-            let warnings =
-                record.warnings.iter().filter(|_| record.is_built).map(|text| Cause::Warning { text: text.clone() });
-            cause.into_iter().chain(warnings).for_each(|cause| gaps.add(cause, &record.path));
+            let warnings = record.warnings.iter().map(|text| Cause::Warning { text: text.clone() });
+            let sdks = record.missing_sdks.iter().map(|name| Cause::MissingSdk { name: name.clone() });
+            let lacks_listed = record.targets.iter().any(|target| target.restore.lacks_listed_packages);
+            let others = warnings.chain(sdks).chain(lacks_listed.then_some(Cause::UnrestoredPackagesConfig));
+            cause.into_iter().chain(others.filter(|_| record.is_built)).for_each(|cause| gaps.add(cause, &record.path));
         }
         gaps
     }
@@ -99,6 +104,18 @@ impl Gaps {
                 Cause::NotRestored => {
                     (GapKind::NotRestored, format!("Packages are missing for {names}. Run `dotnet restore`."))
                 }
+                Cause::UnrestoredPackagesConfig => (
+                    GapKind::NotRestored,
+                    format!(
+                        "What packages.config lists is missing for {names}. `dotnet restore` ignores that file: run `nuget restore`, or restore in your IDE."
+                    ),
+                ),
+                Cause::MissingSdk { name } => (
+                    GapKind::NotRestored,
+                    format!(
+                        "The project SDK {name} is missing, so Microsoft.NET.Sdk stands in for {names}. Run `dotnet restore`."
+                    ),
+                ),
                 Cause::Borrowed { framework, major_version } => (
                     GapKind::FrameworkBorrowed,
                     format!(

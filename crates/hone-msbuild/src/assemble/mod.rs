@@ -97,7 +97,7 @@ impl Assembler<'_> {
             let aliases = link.aliases.to_vec();
             if let Some(&id) = self.ids.get(&link.node) {
                 project.project_references.push(ProjectReference { project: id, aliases, is_direct: link.is_direct });
-            } else if !link.target.is_compiled {
+            } else if link.target.has_unbound_sources() {
                 references.push(Assembly { path: link.target.outputs[0].clone(), aliases, ..Assembly::default() });
             }
         }

@@ -49,6 +49,7 @@ impl Driver {
             "CustomAfterDirectoryBuildTargets",
             paths::escape(&assembly.with_file_name(TARGETS_NAME).to_string_lossy()),
         );
+        command.env("MSBUILDADDITIONALSDKRESOLVERSFOLDER_NET", assembly.with_file_name("resolvers"));
         command.env("MSBUILD_EXE_PATH", sdk.directory.join("MSBuild.dll"));
         command.env("MSBuildExtensionsPath", sdk.directory.join("")).env("MSBuildSDKsPath", sdk.directory.join("Sdks"));
         let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();

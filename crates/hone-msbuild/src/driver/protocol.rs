@@ -66,7 +66,7 @@ reported! { Properties, PROPERTIES:
 
 const ASSEMBLY_METADATA: &str = "Aliases;EmbedInteropTypes;FrameworkReferenceName";
 
-pub const ITEMS: [(&str, &str); 21] = [
+pub const ITEMS: [(&str, &str); 23] = [
     ("CscCommandLineArgs", ""),
     ("Compile", ""),
     ("AdditionalFiles", ""),
@@ -84,6 +84,8 @@ pub const ITEMS: [(&str, &str); 21] = [
     ),
     ("CompilerVisibleItemMetadata", ""),
     ("MissingWorkloadPack", ""),
+    ("HoneMissingSdk", ""),
+    ("HoneSdkInput", ""),
     ("Page", ""),
     ("ApplicationDefinition", ""),
     ("MauiXaml", ""),

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use hone_model::{Fingerprint, Result, Task};
 
 use super::observe::Observer;
-use super::{Record, target};
+use super::{Record, Target, target};
 use crate::cache::Cache;
+use crate::configuration::{Choice, Choices};
 use crate::driver::Driver;
 use crate::driver::protocol::{self, Message, PropertyMap, Report, Request, split_list};
 use crate::inputs::{self, Input};
@@ -45,24 +46,22 @@ pub struct Evaluator<'a> {
     sdk: &'a Sdk,
     cache: &'a Cache,
     target_framework: Option<&'a str>,
+    choices: &'a Choices,
     globals: PropertyMap,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(sdk: &'a Sdk, solution: Option<&Path>, properties: &'a BuildProperties, cache: &'a Cache) -> Self {
+    pub fn new(
+        sdk: &'a Sdk,
+        solution: Option<&Path>,
+        properties: &'a BuildProperties,
+        choices: &'a Choices,
+        cache: &'a Cache,
+    ) -> Self {
         let mut globals: PropertyMap = DESIGN_TIME.into_iter().map(|(name, value)| (name, value.into())).collect();
-        // Solutions and projects spell this one platform differently.
-        let platform = properties
-            .platform
-            .as_deref()
-            .map(|name| if name.eq_ignore_ascii_case("Any CPU") { "AnyCPU" } else { name });
-        let chosen = [
-            ("ArtifactsPath", properties.artifacts_path.as_deref()),
-            ("Configuration", properties.configuration.as_deref()),
-            ("Platform", platform),
-            ("RuntimeIdentifier", properties.runtime_identifier.as_deref()),
-        ];
-        globals.extend(chosen.into_iter().filter_map(|(name, value)| Some((name, paths::escape(value?)))));
+        let chosen =
+            [("ArtifactsPath", &properties.artifacts_path), ("RuntimeIdentifier", &properties.runtime_identifier)];
+        set_as_text(&mut globals, chosen);
         if let Some(path) = solution {
             let text = |part: Option<&std::ffi::OsStr>| paths::escape(&part.unwrap_or_default().to_string_lossy());
             globals.extend([
@@ -73,7 +72,7 @@ impl<'a> Evaluator<'a> {
                 ("SolutionExt", format!(".{}", text(path.extension()))),
             ]);
         }
-        Self { sdk, cache, target_framework: properties.target_framework.as_deref(), globals }
+        Self { sdk, cache, target_framework: properties.target_framework.as_deref(), choices, globals }
     }
 
     /// `earlier` holds the inputs of the record that this one replaces.
@@ -113,12 +112,13 @@ impl<'a> Evaluator<'a> {
             let target = is_target.then(|| target::read(path, report, &mut observer));
             observer.add(report, target.as_ref().map(|target| &target.project));
             report.messages.iter().for_each(|message| record.note(message));
+            record.missing_sdks.extend(report.items("HoneMissingSdk").iter().map(|item| item.include.clone()));
             if !report.items("MissingWorkloadPack").is_empty() {
                 record
                     .errors
                     .insert("It needs a workload that is not installed. Run `dotnet workload restore`.".into());
             }
-            if is_built && target.as_ref().is_some_and(|target| !target.is_compiled) && record.errors.is_empty() {
+            if is_built && target.as_ref().is_some_and(Target::has_unbound_sources) && record.errors.is_empty() {
                 record.errors.insert("Its build never calls the C# compiler.".into());
             }
             record.targets.extend(target);
@@ -134,6 +134,8 @@ impl<'a> Evaluator<'a> {
 
     fn request<'p>(&self, path: &'p Path, build: bool, directory: &Path) -> Request<'p> {
         let mut globals = self.globals.clone();
+        let Choice { configuration, platform } = self.choices.of(path);
+        set_as_text(&mut globals, [("Configuration", configuration), ("Platform", platform)]);
         globals.insert("IntermediateOutputPath", paths::escape_directory(directory));
         let mut overrides: PropertyMap = ISOLATION.into_iter().map(|(name, value)| (name, value.into())).collect();
         overrides.insert("OutDir", paths::escape_directory(directory));
@@ -165,6 +167,10 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+fn set_as_text(properties: &mut PropertyMap, values: [(&'static str, &Option<String>); 2]) {
+    properties.extend(values.into_iter().filter_map(|(name, value)| Some((name, paths::escape(value.as_ref()?)))));
+}
+
 /// Asks again, with less at stake, for a project that does not load as it stands. The first errors are kept.
 fn ask(driver: &mut Driver, mut request: Request<'_>, task: &Task) -> Result<Report> {
     let mut report = driver.ask(&request, task)?;
@@ -194,8 +200,12 @@ impl Record {
         if MISSING_FRAMEWORK.contains(&message.code.as_str()) {
             return;
         }
-        let text = [message.code.as_str(), message.text.trim()].into_iter().filter(|part| !part.is_empty());
-        let mut text = text.collect::<Vec<_>>().join(": ");
+        // A stack trace from inside a task says nothing of the project.
+        let lines = message.text.lines().filter(|line| !line.starts_with("   at "));
+        let mut text = lines.map(str::trim).collect::<Vec<_>>().join(" ");
+        if !message.code.is_empty() {
+            text = format!("{}: {text}", message.code);
+        }
         if message.is_error && !message.file.is_empty() && Path::new(&message.file) != self.path {
             text = format!("{text} ({})", message.file);
         }

@@ -26,6 +26,8 @@ pub struct Record {
     pub targets: Vec<Target>,
     pub errors: BTreeSet<String>,
     pub warnings: BTreeSet<String>,
+    /// The project SDKs, as `name/version`, for which a stand-in was used.
+    pub missing_sdks: BTreeSet<String>,
     /// The sources in the directory of a project that could not be evaluated.
     pub presumed_sources: Vec<PathBuf>,
     pub inputs: Vec<Input>,
@@ -85,6 +87,8 @@ pub struct Edge {
 #[derive(Serialize, Deserialize)]
 pub struct Restore {
     pub lacks_packages: bool,
+    /// The same for `packages.config`, which `dotnet restore` ignores.
+    pub lacks_listed_packages: bool,
     /// Whether dependants inherit packages from the project.
     pub passes_on_packages: bool,
     /// The referenced projects, direct or not, whose packages the last restore took in.

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use super::Record;
 use crate::driver::protocol::{Found, GENERATING_ITEMS, Report, split_list};
 use crate::inputs::{self, Expected, Input, Listing};
-use crate::{FileStamp, paths};
+use crate::{FileStamp, paths, platform};
 
 pub const ANALYZER_CONFIGS: [&str; 2] = [".editorconfig", ".globalconfig"];
 /// A project that asks whether a file exists may go on to read it, as with a version file. Those are small.
@@ -75,6 +75,17 @@ impl<'a> Observer<'a> {
         *self.probes.entry(path.to_owned()).or_insert_with(|| path.exists())
     }
 
+    /// The file that a project in `directory` means by `text`. If the disk spells it differently, both become inputs.
+    pub fn locate(&mut self, directory: &Path, text: &str) -> PathBuf {
+        let written = paths::resolve(directory, text);
+        let real = platform::spelled_on_disk(written.clone());
+        if real != written {
+            self.probe(&written);
+            self.probe(&real);
+        }
+        real
+    }
+
     pub fn add(&mut self, report: &Report, project: Option<&Project>) {
         let (directory, properties) = (paths::parent(self.project), &report.properties);
         let resolve = |text: &str| paths::resolve(directory, text);
@@ -101,6 +112,9 @@ impl<'a> Observer<'a> {
         }
         for text in [&properties.ruleset, &properties.key_file].into_iter().filter(|text| !text.is_empty()) {
             self.read(&resolve(text));
+        }
+        for item in report.items("HoneSdkInput") {
+            self.read(Path::new(&item.include));
         }
         if let Some(project) = project {
             self.add_documents(project, report);
@@ -202,7 +216,7 @@ impl<'a> Observer<'a> {
         self.probes.insert(path, found != Found::Missing);
     }
 
-    fn is_hone_or_sdk(&self, path: &Path) -> bool {
+    pub fn is_hone_or_sdk(&self, path: &Path) -> bool {
         path.starts_with(self.cache_root) || path.starts_with(self.sdk_root)
     }
 

@@ -78,6 +78,7 @@ pub fn read(directory: &Path, report: &Report, observer: &mut Observer<'_>) -> (
     let projects = assets.libraries.values().filter_map(|library| library.msbuild_project.as_ref());
     let restore = Restore {
         lacks_packages: has_purged || packages.iter().any(|package| !assets.holds(package, report)),
+        lacks_listed_packages: false,
         passes_on_packages: packages.iter().any(|package| !covers_compilation(&package.private_assets)),
         projects: projects.map(|project| platform::spelled_on_disk(paths::resolve(directory, project))).collect(),
     };
@@ -110,6 +111,7 @@ impl Assets {
         }
         assemblies
     }
+
     fn holds(&self, package: &Item, report: &Report) -> bool {
         let is_named = |name: &str| name.eq_ignore_ascii_case(&package.include);
         let is_listed = self.libraries.keys().any(|key| key.split('/').next().is_some_and(is_named));

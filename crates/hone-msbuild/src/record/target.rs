@@ -9,7 +9,7 @@ use super::observe::Observer;
 use super::{Assembly, Edge, Target, membership, restore};
 use crate::driver::protocol::{GENERATING_ITEMS, Item, Report, is_true, split_list};
 use crate::framework::{Family, Framework};
-use crate::{inputs, paths, platform};
+use crate::{inputs, paths};
 
 /// Options whose files the blueprint lists by themselves, or that only matter when an assembly is written.
 const DROPPED_OPTIONS: [&str; 11] = [
@@ -31,7 +31,11 @@ const MARKUP: [&str; 2] = ["xaml", "axaml"];
 
 pub fn read(path: &Path, report: &Report, observer: &mut Observer<'_>) -> Target {
     let (directory, properties) = (paths::parent(path), &report.properties);
-    let files = |item_type| distinct(report.items(item_type).iter().map(|item| locate(directory, &item.include)));
+    let edges =
+        report.items("ProjectReference").iter().map(|it| edge(observer.locate(directory, &it.include), it)).collect();
+    let unbound_files = markup_files(directory, report, observer);
+    let mut files =
+        |item_type| distinct(report.items(item_type).iter().map(|item| observer.locate(directory, &item.include)));
     let framework = Framework::new(
         &properties.framework_identifier,
         &properties.framework_version,
@@ -47,7 +51,7 @@ pub fn read(path: &Path, report: &Report, observer: &mut Observer<'_>) -> Target
     };
     let globs_sources =
         is_true(&properties.enables_default_items) && is_true(&properties.enables_default_compile_items);
-    let project = Project {
+    let mut project = Project {
         name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         path: path.to_owned(),
         target_framework,
@@ -63,12 +67,14 @@ pub fn read(path: &Path, report: &Report, observer: &mut Observer<'_>) -> Target
         sources: files("Compile"),
         additional_files: files("AdditionalFiles"),
         analyzer_configs: files("EditorConfigFiles"),
-        unbound_files: markup_files(directory, report),
+        unbound_files,
         globs_sources,
         ..Project::default()
     };
     let mut outputs = vec![paths::resolve(directory, &properties.target_path)];
     outputs.extend(files("TargetPathWithTargetPlatformMoniker"));
+    let analyzers = files("Analyzer");
+    project.sources.retain(|source| report.is_compiled() || !observer.is_hone_or_sdk(source));
     let reference = |item: &Item| Assembly {
         path: paths::resolve(directory, &item.include),
         aliases: aliases(item),
@@ -82,9 +88,8 @@ pub fn read(path: &Path, report: &Report, observer: &mut Observer<'_>) -> Target
     let is_restorable = is_true(&properties.uses_sdk) || !report.items("PackageReference").is_empty();
     let mut absent = unresolved_files(directory, report, &references);
     absent.retain(|path| !observer.probe(path));
-    if !absent.is_empty() && observer.probe(&directory.join("packages.config")) {
-        restore.lacks_packages = true;
-    } else {
+    restore.lacks_listed_packages = !absent.is_empty() && observer.probe(&directory.join("packages.config"));
+    if !restore.lacks_listed_packages {
         references.extend(absent.into_iter().map(Assembly::from));
     }
     let shared_framework = |item: &Item| (item.include.clone(), !covers_compilation(&item.private_assets));
@@ -93,8 +98,8 @@ pub fn read(path: &Path, report: &Report, observer: &mut Observer<'_>) -> Target
         framework,
         outputs: distinct(outputs),
         references,
-        analyzers: files("Analyzer"),
-        edges: report.items("ProjectReference").iter().map(|item| edge(directory, item)).collect(),
+        analyzers,
+        edges,
         is_restorable,
         is_transitive: is_restorable && !is_true(&properties.disables_transitive_references),
         shared_frameworks: report.items("FrameworkReference").iter().map(shared_framework).collect(),
@@ -105,6 +110,11 @@ pub fn read(path: &Path, report: &Report, observer: &mut Observer<'_>) -> Target
 }
 
 impl Target {
+    /// A project that only runs tools has neither sources nor an assembly, and nothing of it is missed.
+    pub fn has_unbound_sources(&self) -> bool {
+        !self.is_compiled && !self.project.sources.is_empty()
+    }
+
     /// Whether the framework's reference assemblies were not found.
     pub fn lacks_core_library(&self) -> bool {
         let is_core = |reference: &Assembly| {
@@ -136,10 +146,6 @@ fn is_phantom(reference: &Assembly) -> bool {
     reference.path.ends_with("mscorlib.dll") && !reference.path.is_file()
 }
 
-fn locate(directory: &Path, text: &str) -> PathBuf {
-    platform::spelled_on_disk(paths::resolve(directory, text))
-}
-
 fn distinct(files: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
     let mut seen = FxHashSet::default();
     files.into_iter().filter(|path| !inputs::is_editor_file(&paths::name(path)) && seen.insert(path.clone())).collect()
@@ -156,11 +162,11 @@ fn aliases(item: &Item) -> Vec<String> {
     item.aliases.split(',').map(str::trim).filter(|alias| !alias.is_empty()).map(String::from).collect()
 }
 
-fn edge(directory: &Path, item: &Item) -> Edge {
+fn edge(path: PathBuf, item: &Item) -> Edge {
     let wants_output = item.reference_output_assembly.is_empty() || is_true(&item.reference_output_assembly);
     let is_reference = wants_output && !covers_compilation(&item.exclude_assets);
     Edge {
-        path: locate(directory, &item.include),
+        path,
         aliases: aliases(item),
         is_reference,
         is_analyzer: item.output_item_type.eq_ignore_ascii_case("Analyzer"),
@@ -170,12 +176,12 @@ fn edge(directory: &Path, item: &Item) -> Edge {
 }
 
 /// Those that the project lists, and those beside its sources: an unrestored project lacks the items that name them.
-fn markup_files(directory: &Path, report: &Report) -> Vec<PathBuf> {
+fn markup_files(directory: &Path, report: &Report, observer: &mut Observer<'_>) -> Vec<PathBuf> {
     let listed = GENERATING_ITEMS.iter().flat_map(|item_type| report.items(item_type)).map(|item| item.include.clone());
     let found =
         report.files.iter().flat_map(|(parent, names)| names.iter().map(move |name| format!("{parent}/{name}")));
     let markup = listed.chain(found).filter(|text| paths::has_extension(Path::new(text), &MARKUP));
-    let mut files = distinct(markup.map(|text| locate(directory, &text)));
+    let mut files = distinct(markup.map(|text| observer.locate(directory, &text)));
     files.sort();
     files
 }

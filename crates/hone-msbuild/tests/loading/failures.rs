@@ -89,6 +89,18 @@ fn a_pinned_sdk_that_is_missing_is_one_error() {
 }
 
 #[test]
+fn a_global_json_that_the_sdk_may_choke_on_is_named() {
+    let fixture = Fixture::new("//- App.csproj\n");
+    for (bytes, cause) in [(&b"\xFF\xFE{\0}\0"[..], "global.json is in UTF-16"), (b"{ sdk", "global.json is not valid")]
+    {
+        fixture.write("global.json", bytes);
+        let said = try_load(&request(fixture.solution()))
+            .map_or_else(|it| it.message, |it| format!("{:?}", it.blueprint.gaps));
+        assert!(said.contains(cause) && !said.contains("   at "), "{said}");
+    }
+}
+
+#[test]
 fn an_sdk_is_found_by_its_files_alone() {
     assert_eq!(Sdk::find(Some(&sdk().dotnet)).unwrap(), *sdk());
     assert_eq!(Sdk::find(Some(&sdk().root)).unwrap(), *sdk());

@@ -16,7 +16,7 @@ Project("{9A19103F-16F7-4668-BE54-9A1E7A4F7556}") = "App", "App\App.csproj", "{0
 EndProject
 Project("{9A19103F-16F7-4668-BE54-9A1E7A4F7556}") = "Core", "Cœur/Core.csproj", "{00000000-0000-0000-0000-000000000002}"
 EndProject
-Project("{9A19103F-16F7-4668-BE54-9A1E7A4F7556}") = "Tests", "Tests\Tests.csproj", "{00000000-0000-0000-0000-000000000003}"
+Project("{9A19103F-16F7-4668-BE54-9A1E7A4F7556}") = "Tests", "tests\TESTS.csproj", "{00000000-0000-0000-0000-000000000003}"
 EndProject
 Project("{E53339B2-1760-4266-BCC7-CA923CBCF16C}") = "compose", "compose.dcproj", "{00000000-0000-0000-0000-000000000004}"
 EndProject
@@ -107,4 +107,50 @@ fn a_file_that_is_no_solution_is_named_with_the_cause() {
         assert!(error.code == code && error.message.contains(name) && error.message.contains(cause), "{error}");
     }
     assert_eq!(try_load(&request(&fixture.path("none.sln"))).unwrap_err().code, ErrorCode::WorkspacePathInvalid);
+}
+
+#[test]
+fn a_solution_maps_its_configurations_to_those_of_its_projects() {
+    let fixture = Fixture::new(
+        r#"
+        //- Directory.Build.targets
+        <Project><PropertyGroup><RootNamespace>$(Configuration).$(Platform)</RootNamespace></PropertyGroup></Project>
+        //- A/A.csproj
+        //- B/B.csproj
+        //- All.sln
+        Microsoft Visual Studio Solution File, Format Version 12.00
+        Project("{9A19103F-16F7-4668-BE54-9A1E7A4F7556}") = "A", "A\A.csproj", "{0000000A}"
+        Project("{9A19103F-16F7-4668-BE54-9A1E7A4F7556}") = "B", "B\B.csproj", "{0000000B}"
+        GlobalSection(SolutionConfigurationPlatforms) = preSolution
+            Ship 1.0|x64 = Ship 1.0|x64
+            Debug|x64 = Debug|x64
+        EndGlobalSection
+        GlobalSection(ProjectConfigurationPlatforms) = postSolution
+            {0000000a}.Debug|x64.ActiveCfg = Debug|x64
+            {0000000a}.Debug|x64.Build.0 = Debug|x64
+            {0000000a}.Ship 1.0|x64.ActiveCfg = Release|x86
+            {0000000B}.Debug|x64.ActiveCfg = Debug|Any CPU
+            {0000000B}.Ship 1.0|x64.ActiveCfg = Debug|Any CPU
+        EndGlobalSection
+        //- All.slnx
+        <Solution>
+          <Configurations><BuildType Name="Ship 1.0" /><Platform Name="x64" /><BuildType Name="Debug" /></Configurations>
+          <Project Path="A/A.csproj">
+            <Platform Project="x64" />
+            <BuildType Solution="Ship 1.0|*" Project="Release" />
+            <Platform Solution="Ship 1.0|x64" Project="x86" />
+          </Project>
+          <Project Path="B/B.csproj"><BuildType Project="Debug" /></Project>
+        </Solution>
+        "#,
+    );
+    for name in ["All.sln", "All.slnx"] {
+        for (configuration, expected) in
+            [(None, ["Debug.x64", "Debug.AnyCPU"]), (Some("ship 1.0".into()), ["Release.x86", "Debug.AnyCPU"])]
+        {
+            let properties = BuildProperties { configuration, ..BuildProperties::default() };
+            let blueprint = try_load(&LoadRequest { properties, ..request(&fixture.path(name)) }).unwrap().blueprint;
+            assert_eq!(["A", "B"].map(|name| &*find(&blueprint, name).default_namespace), expected, "{name}");
+        }
+    }
 }

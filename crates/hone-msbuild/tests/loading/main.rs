@@ -4,6 +4,7 @@ mod failures;
 mod formats;
 mod freshness;
 mod processes;
+mod project_sdks;
 mod shapes;
 
 use std::path::{Path, PathBuf};

@@ -63,13 +63,15 @@ root = true
   </PropertyGroup>
   <ItemGroup>
     <Reference Include="System" />
-    <Compile Include="Code\Listed.cs" />
-    <ProjectReference Include="..\Middle\Middle.csproj" />
+    <Reference Include="Vendor"><HintPath>..\packages\Vendor.1.0\lib\Vendor.dll</HintPath></Reference>
+    <Compile Include="code\LISTED.cs" />
+    <ProjectReference Include="..\middle\Middle.csproj" />
   </ItemGroup>
   <Import Project="$(MSBuildToolsPath)\Microsoft.CSharp.targets" />
 </Project>
 //- Old/Code/Listed.cs
 //- Old/Unlisted.cs
+//- Old/packages.config
 //- Desktop/Desktop.csproj
 <Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup><TargetFramework>net10.0-windows</TargetFramework><UseWPF>true</UseWPF></PropertyGroup>
@@ -140,7 +142,9 @@ fn every_kind_of_project_loads_without_a_restore() {
     assert_eq!(own(&fixture, basic.references.as_ref().unwrap()), ["Core/Core.csproj", "Middle/Middle.csproj"]);
     assert_gap(blueprint, GapKind::ProjectSkipped, &["Basic.vbproj"]);
     assert_gap(blueprint, GapKind::FrameworkBorrowed, &["netstandard2.0", "Core.csproj", "Middle.csproj"]);
-    for kind in [GapKind::NotRestored, GapKind::ProjectFailed, GapKind::AnalyzerMissing, GapKind::BuildWarning] {
+    assert_gap(blueprint, GapKind::NotRestored, &["Old.csproj", "nuget restore"]);
+    assert_eq!(gaps(blueprint, GapKind::NotRestored).len(), 1);
+    for kind in [GapKind::ProjectFailed, GapKind::AnalyzerMissing, GapKind::BuildWarning] {
         assert_eq!(gaps(blueprint, kind), [] as [&Gap; 0]);
     }
 }
