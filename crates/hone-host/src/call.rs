@@ -46,11 +46,7 @@ impl Call<'_> {
 
     pub fn wait_for(&self, slot: &Arc<Slot>) -> Result<Arc<Workspace>> {
         let config = &self.host.config;
-        self.host.workspaces.wait(
-            slot,
-            self.task(),
-            (config.lifetime == Lifetime::Server).then_some(config.load_patience),
-        )
+        slot.wait(self.task(), (config.lifetime == Lifetime::Server).then_some(config.load_patience))
     }
 
     pub fn lease(&self, access: Access) -> Result<Session> {

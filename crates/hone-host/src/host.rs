@@ -97,7 +97,7 @@ impl Host {
         })
     }
 
-    /// Starts to open a solution and returns at once. Calls wait for the load, and the first one hears of a failure.
+    /// Starts to open a solution and returns at once. Calls wait for the load, and try it again after a failure.
     pub fn open_in_background(&self, path: &Path) -> Result<()> {
         self.start_opening(Location::resolve(path, None, &self.policy)?, None, BuildProperties::default()).map(drop)
     }
@@ -167,7 +167,7 @@ impl Host {
         let slots = self.workspaces.slots();
         slots.iter().for_each(|slot| self.workspaces.remove(slot));
         for slot in slots {
-            if let Ok(Ok(workspace)) = slot.wait(&Task::default(), Some(SHUTDOWN_PATIENCE)) {
+            if let Ok(workspace) = slot.wait(&Task::default(), Some(SHUTDOWN_PATIENCE)) {
                 workspace.close();
             }
         }

@@ -145,7 +145,7 @@ impl HostTool for Open {
         let slot = call.host.start_opening(location, alias, properties)?;
         let was_loaded = slot.workspace().is_some();
         let workspace = call.wait_for(&slot).inspect_err(|error| {
-            if error.code == ErrorCode::Cancelled {
+            if error.code != ErrorCode::WorkspaceLoading {
                 call.host.workspaces.remove(&slot);
             }
         })?;

@@ -21,9 +21,12 @@ pub(crate) struct Registry {
 /// A workspace from the moment that it is asked for. It loads on a thread of its own, which outlives any one call.
 pub(crate) struct Slot {
     pub address: Arc<Address>,
-    load: Task,
+    load: Load,
+    task: Task,
     shared: Arc<Shared>,
 }
+
+type Load = Box<dyn Fn(Arc<Address>, &Task) -> Result<Workspace> + Send + Sync>;
 
 #[derive(Default)]
 struct Shared {
@@ -38,6 +41,8 @@ struct Status {
     progress: Option<(usize, Progress)>,
     /// Whether `workspace-open` has succeeded for it. Until then, asking again just waits for the same load.
     is_claimed: bool,
+    /// Whether a call has heard that the load failed.
+    is_failure_told: bool,
 }
 
 impl Registry {
@@ -45,10 +50,10 @@ impl Registry {
     pub fn open(
         &self,
         address: Address,
-        load: impl FnOnce(Arc<Address>, &Task) -> Result<Workspace> + Send + 'static,
+        load: impl Fn(Arc<Address>, &Task) -> Result<Workspace> + Send + Sync + 'static,
     ) -> Result<Arc<Slot>> {
         let mut slots = self.slots.lock();
-        slots.retain(|slot| !slot.has_failed());
+        slots.retain(|slot| !slot.has_failed() || slot.address.is_same_request(&address));
         for slot in slots.iter() {
             let (held, wanted) = (&slot.address, &address);
             if held.is_same_request(wanted) && !slot.shared.status.lock().is_claimed {
@@ -67,14 +72,8 @@ impl Registry {
             let message = format!("{CAPACITY} workspaces are open, which is the limit. Close one first.");
             return Err(Error::new(ErrorCode::WorkspaceCapacityReached, message));
         }
-        let slot = Arc::new(Slot::new(address));
-        let loading = slot.clone();
-        let run = move || {
-            let outcome = crate::crash::catch(|| load(loading.address.clone(), &loading.load));
-            loading.shared.status.lock().outcome = Some(outcome.map(Arc::new));
-            loading.shared.changed.notify_all();
-        };
-        std::thread::Builder::new().name("load".into()).spawn(run).map_err(Error::internal)?;
+        let slot = Arc::new(Slot::new(address, Box::new(load)));
+        slot.start()?;
         slots.push(slot.clone());
         Ok(slot)
     }
@@ -116,17 +115,8 @@ impl Registry {
         }
     }
 
-    /// Waits for a slot's load, for ever if `patience` is `None`. A failure is told once, and frees the slot.
-    pub fn wait(&self, slot: &Arc<Slot>, task: &Task, patience: Option<Duration>) -> Result<Arc<Workspace>> {
-        let outcome = slot.wait(task, patience)?;
-        if outcome.is_err() {
-            self.remove(slot);
-        }
-        outcome
-    }
-
     pub fn remove(&self, slot: &Arc<Slot>) {
-        slot.load.cancel();
+        slot.task.cancel();
         self.slots.lock().retain(|held| !Arc::ptr_eq(held, slot));
     }
 
@@ -140,15 +130,25 @@ impl Registry {
 }
 
 impl Slot {
-    fn new(address: Address) -> Self {
+    fn new(address: Address, load: Load) -> Self {
         let shared = Arc::new(Shared::default());
         let listener = shared.clone();
-        let load = Task::with_progress(move |progress| {
+        let task = Task::with_progress(move |progress| {
             let latest = &mut listener.status.lock().progress;
             *latest = Some((latest.as_ref().map_or(1, |(count, _)| count + 1), progress));
             listener.changed.notify_all();
         });
-        Self { address: Arc::new(address), load, shared }
+        Self { address: Arc::new(address), load, task, shared }
+    }
+
+    fn start(self: &Arc<Self>) -> Result<()> {
+        let slot = self.clone();
+        let run = move || {
+            let outcome = crate::crash::catch(|| (slot.load)(slot.address.clone(), &slot.task));
+            slot.shared.status.lock().outcome = Some(outcome.map(Arc::new));
+            slot.shared.changed.notify_all();
+        };
+        std::thread::Builder::new().name("load".into()).spawn(run).map(drop).map_err(Error::internal)
     }
 
     pub fn workspace(&self) -> Option<Arc<Workspace>> {
@@ -163,13 +163,18 @@ impl Slot {
         self.shared.status.lock().is_claimed = true;
     }
 
-    /// The outer error is about the waiting, the inner one about the load.
-    pub fn wait(&self, task: &Task, patience: Option<Duration>) -> Result<Result<Arc<Workspace>>> {
+    /// Waits for the load, for ever if `patience` is `None`. A failure is told once, and the next wait loads again.
+    pub fn wait(self: &Arc<Self>, task: &Task, patience: Option<Duration>) -> Result<Arc<Workspace>> {
         let (start, mut reported) = (Instant::now(), 0);
         let mut status = self.shared.status.lock();
+        if status.is_failure_told && !self.task.is_cancelled() {
+            self.start()?;
+            *status = Status::default();
+        }
         loop {
-            if let Some(outcome) = &status.outcome {
-                return Ok(outcome.clone());
+            if let Some(outcome) = status.outcome.clone() {
+                status.is_failure_told = outcome.is_err();
+                return outcome;
             }
             task.check()?;
             if patience.is_some_and(|patience| start.elapsed() >= patience) {

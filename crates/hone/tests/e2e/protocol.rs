@@ -1,7 +1,8 @@
-use hone_testkit::{Client, Hone, Protocol, Server};
+use hone_testkit::{Client, Fixture, Hone, Protocol, Server, processes};
 use serde_json::json;
 
 use crate::shop;
+use crate::workflow::eventually;
 
 #[test]
 fn the_handshake_needs_no_dotnet() {
@@ -60,6 +61,20 @@ fn a_named_workspace_opens_by_itself_and_calls_report_progress() {
 }
 
 #[test]
+fn a_named_workspace_that_fails_to_load_is_tried_again_by_the_next_call() {
+    let fixture = shop();
+    fixture.write("global.json", r#"{ "sdk": { "version": "99.0.100" } }"#);
+    let mut server = Server::start(&["--workspace", fixture.solution().to_str().unwrap()]);
+    for _ in 0..2 {
+        let failure = server.fails("workspace-status", json!({}), "WorkspaceLoadFailed");
+        assert!(failure["error"]["message"].as_str().unwrap().contains("99.0.100"), "{failure}");
+    }
+    fixture.remove("global.json");
+    while server.call("workspace-status", json!({}))["error"]["code"] == "WorkspaceLoading" {}
+    assert_eq!(server.ok("workspace-status", json!({}))["projectCount"], 3);
+}
+
+#[test]
 fn a_cancelled_call_gets_no_reply_and_the_server_goes_on() {
     let fixture = shop();
     let mut server = Server::start(&[]);
@@ -74,11 +89,34 @@ fn a_cancelled_call_gets_no_reply_and_the_server_goes_on() {
     assert_eq!(reply["id"], next, "{reply}");
 }
 
+/// Starts to open a solution whose build never ends, and gives the request's id and the processes at work.
+fn open_endlessly(server: &mut Server, fixture: &Fixture) -> (u64, Vec<u32>) {
+    let hang = r#"<Project>
+        <UsingTask TaskName="Hang" TaskFactory="RoslynCodeTaskFactory" AssemblyFile="$(MSBuildToolsPath)/Microsoft.Build.Tasks.Core.dll">
+          <Task><Code Type="Fragment" Language="cs">System.Threading.Thread.Sleep(-1);</Code></Task>
+        </UsingTask>
+        <Target Name="Hang" BeforeTargets="CoreCompile"><Touch Files="../started" AlwaysCreate="true" /><Hang /></Target>
+    </Project>"#;
+    fixture.write("Directory.Build.targets", hang);
+    let open = json!({ "name": "workspace-open", "arguments": { "path": fixture.solution() } });
+    let id = server.send_request("tools/call", open);
+    eventually("the build has started", || fixture.path("started").exists());
+    let children = processes::descendants(server.process_id());
+    assert!(!children.is_empty());
+    (id, children)
+}
+
 #[test]
-fn closing_the_input_ends_the_server_during_a_call() {
-    let fixture = shop();
-    let mut server = Server::start(&[]);
-    let open = json!({ "path": fixture.solution() });
-    server.send_request("tools/call", json!({ "name": "workspace-open", "arguments": open }));
-    assert!(server.close().success());
+fn no_process_outlives_a_load_that_is_cut_short() {
+    let endings: [fn(&mut Server, u64); 3] = [
+        |server, id| server.notify("notifications/cancelled", json!({ "requestId": id })),
+        |server, _| assert!(server.close().success()),
+        |server, _| server.kill(),
+    ];
+    for end in endings {
+        let (fixture, mut server) = (Fixture::new("//- App/App.csproj\n"), Server::start(&[]));
+        let (id, children) = open_endlessly(&mut server, &fixture);
+        end(&mut server, id);
+        eventually("MSBuild and the worker are gone", || !children.iter().copied().any(processes::is_running));
+    }
 }

@@ -15,7 +15,7 @@ fn uses(server: &mut Server, symbol: &str) -> Value {
 }
 
 #[track_caller]
-fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let waited = (0..2400).any(|_| {
         holds() || {
             thread::sleep(Duration::from_millis(50));
