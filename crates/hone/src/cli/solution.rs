@@ -5,24 +5,31 @@ use std::path::{Path, PathBuf};
 
 use hone_model::{Error, ErrorCode, Result};
 
+const SOLUTIONS: &[&str] = &["slnx", "sln"];
+
 /// The nearest solution at or above `start` within its repository, or else the nearest project.
+///
+/// Failing both, a solution in a subdirectory: many repositories keep theirs in `src`.
 pub fn nearest(start: &Path) -> Result<PathBuf> {
     let top = repository_root(start);
-    for extensions in [&["slnx", "sln"][..], &["csproj"]] {
-        for directory in start.ancestors().take_while(|directory| top.is_none_or(|top| directory.starts_with(top))) {
-            match &files_in(directory, extensions)[..] {
-                [] => {}
-                [only] => return Ok(only.clone()),
-                several => {
-                    let names: Vec<_> = several.iter().map(|path| path.display().to_string()).collect();
-                    let message = format!("Choose one with --solution: {}", names.join(", "));
-                    return Err(Error::new(ErrorCode::WorkspaceSelectorRequired, message));
-                }
-            }
+    let above = || start.ancestors().take_while(|directory| top.is_none_or(|top| directory.starts_with(top)));
+    let nearest = |extensions| above().map(|directory| files_in(directory, extensions)).find(|files| !files.is_empty());
+    // Outside a repository, a subdirectory may be anybody's code, and opening it would run that.
+    let subdirectories = || entries(start).into_iter().filter(|path| top.is_some() && !path.join(".git").exists());
+    let below = || subdirectories().flat_map(|directory| files_in(&directory, SOLUTIONS)).collect();
+    match &nearest(SOLUTIONS).or_else(|| nearest(&["csproj"])).unwrap_or_else(below)[..] {
+        [only] => Ok(only.clone()),
+        [] => {
+            let message =
+                format!("No solution or project is at or above {}. Name one with --solution.", start.display());
+            Err(Error::new(ErrorCode::WorkspaceNotOpen, message))
+        }
+        several => {
+            let names: Vec<_> = several.iter().map(|path| path.display().to_string()).collect();
+            let message = format!("Choose one with --solution: {}", names.join(", "));
+            Err(Error::new(ErrorCode::WorkspaceSelectorRequired, message))
         }
     }
-    let message = format!("No solution or project is at or above {}. Name one with --solution.", start.display());
-    Err(Error::new(ErrorCode::WorkspaceNotOpen, message))
 }
 
 pub fn repository_root(start: &Path) -> Option<&Path> {
@@ -34,10 +41,13 @@ fn files_in(directory: &Path, extensions: &[&str]) -> Vec<PathBuf> {
         path.extension().is_some_and(|own| extensions.iter().any(|wanted| own.eq_ignore_ascii_case(wanted)))
             && path.is_file()
     };
-    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
-    let mut files: Vec<_> = entries.map(|entry| entry.path()).filter(is_wanted).collect();
-    files.sort();
-    files
+    entries(directory).into_iter().filter(is_wanted).collect()
+}
+
+fn entries(directory: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
 }
 
 #[cfg(test)]
@@ -46,7 +56,9 @@ mod tests {
 
     #[test]
     fn solutions_come_before_projects_and_the_search_stays_in_the_repository() {
-        let cases: [(&[&str], Result<&str, ErrorCode>); 5] = [
+        let cases: [(&[&str], Result<&str, ErrorCode>); 7] = [
+            (&["repo/app/src/App.sln"], Ok("repo/app/src/App.sln")),
+            (&["repo/app/src/Other.sln", "repo/app/src/.git"], Err(ErrorCode::WorkspaceNotOpen)),
             (&["repo/All.SLN", "repo/app/App.csproj"], Ok("repo/All.SLN")),
             (&["repo/All.sln", "repo/app/App.slnx"], Ok("repo/app/App.slnx")),
             (&["Outer.sln", "repo/app/App.csproj"], Ok("repo/app/App.csproj")),
@@ -56,7 +68,7 @@ mod tests {
         for (files, expected) in cases {
             let directory = tempfile::tempdir().unwrap();
             let path = |relative: &str| directory.path().join(relative);
-            fs::create_dir_all(path("repo/app")).unwrap();
+            fs::create_dir_all(path("repo/app/src")).unwrap();
             files.iter().chain(&["repo/.git"]).for_each(|file| fs::write(path(file), "").unwrap());
             assert_eq!(nearest(&path("repo/app")).map_err(|error| error.code), expected.map(path), "{files:?}");
         }
