@@ -11,5 +11,5 @@ mod server;
 pub use fixture::Fixture;
 pub use hone::{Hone, Outcome};
 pub use reference::tool_reference;
-pub use sdk::sdk;
+pub use sdk::{other_sdk, sdk};
 pub use server::{Client, Protocol, Server};

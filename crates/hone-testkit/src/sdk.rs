@@ -1,5 +1,5 @@
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
@@ -12,38 +12,60 @@ pub fn sdk() -> &'static Sdk {
     SDK.get_or_init(|| find_or_install().unwrap_or_else(|error| panic!("no .NET SDK could be set up: {error:#}")))
 }
 
+/// The directory of `dotnet` in an installation that has just this SDK version, where `hone` does not look unasked.
+pub fn other_sdk(version: &str) -> PathBuf {
+    let install = || {
+        let directory = user_directory()?.with_file_name(format!("test-sdk-{}", version.replace('.', "-")));
+        let places = [directory.join("lib/dotnet"), directory.join("dotnet"), directory.clone()];
+        let find = || places.iter().find(|root| root.join("sdk").join(version).is_dir()).cloned();
+        install_unless(&directory, Some(version), || find().is_some())?;
+        find().context("the installer put it elsewhere")
+    };
+    install().unwrap_or_else(|error| panic!(".NET SDK {version} could not be set up: {error:#}"))
+}
+
+fn user_directory() -> Result<PathBuf> {
+    Sdk::user_directory().context("this user has no data directory")
+}
+
 fn find_or_install() -> Result<Sdk> {
-    let directory = Sdk::user_directory().context("this user has no data directory")?;
-    let unfinished = directory.with_extension("installing");
-    // The marker is read last: an SDK seen while it is absent is complete.
-    if let Some(sdk) = Sdk::find(None).ok().filter(|sdk| !(sdk.root.starts_with(&directory) && unfinished.exists())) {
-        return Ok(sdk);
-    }
-    fs::create_dir_all(directory.parent().context("the data directory has no parent")?)?;
-    let lock = File::create(directory.with_extension("lock"))?;
-    lock.lock()?;
-    if unfinished.exists() || Sdk::find(None).is_err() {
-        File::create(&unfinished)?;
-        if directory.exists() {
-            fs::remove_dir_all(&directory)?;
-        }
-        install(&directory)?;
-        fs::remove_file(&unfinished)?;
+    let directory = user_directory()?;
+    if !Sdk::find(None).is_ok_and(|sdk| !sdk.root.starts_with(&directory)) {
+        install_unless(&directory, None, || Sdk::find(None).is_ok())?;
     }
     Ok(Sdk::find(None)?)
 }
 
-fn install(directory: &Path) -> Result<()> {
+/// Other processes wait meanwhile, and an installation that was cut short is done again.
+fn install_unless(directory: &Path, version: Option<&str>, is_installed: impl Fn() -> bool) -> Result<()> {
+    let unfinished = directory.with_extension("installing");
+    fs::create_dir_all(directory.parent().context("the data directory has no parent")?)?;
+    let lock = File::create(directory.with_extension("lock"))?;
+    lock.lock()?;
+    if unfinished.exists() || !is_installed() {
+        File::create(&unfinished)?;
+        if directory.exists() {
+            fs::remove_dir_all(directory)?;
+        }
+        install(directory, version)?;
+        fs::remove_file(&unfinished)?;
+    }
+    Ok(())
+}
+
+/// With no `version`, the newest.
+fn install(directory: &Path, version: Option<&str>) -> Result<()> {
     if let Some(conda) = ["micromamba", "mamba", "conda"].into_iter().find_map(|name| which::which(name).ok()) {
         let options = ["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"];
-        return run(Command::new(conda).args(options).arg(directory).arg("dotnet-sdk>=10"));
+        let package = version.map_or("dotnet-sdk>=10".into(), |version| format!("dotnet-sdk={version}"));
+        return run(Command::new(conda).args(options).arg(directory).arg(package));
     }
-    let downloads = tempfile::tempdir()?;
+    let (downloads, version) = (tempfile::tempdir()?, version.unwrap_or("latest"));
     let (name, shell, options): (_, &[_], _) = if cfg!(windows) {
         let shell = &["powershell", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File"];
-        ("dotnet-install.ps1", shell, ["-Channel", "10.0", "-NoPath", "-InstallDir"])
+        ("dotnet-install.ps1", shell, ["-Channel", "10.0", "-Version", version, "-NoPath", "-InstallDir"])
     } else {
-        ("dotnet-install.sh", &["bash"], ["--channel", "10.0", "--no-path", "--install-dir"])
+        ("dotnet-install.sh", &["bash"], ["--channel", "10.0", "--version", version, "--no-path", "--install-dir"])
     };
     let script = downloads.path().join(name);
     run(Command::new("curl").args(["-fsSL", &format!("https://dot.net/v1/{name}"), "-o"]).arg(&script))?;

@@ -24,6 +24,8 @@ mod published;
 mod receipt;
 mod recovery;
 mod refactor;
+mod repositories;
+mod sdks;
 mod settings;
 mod setup;
 mod transaction;
