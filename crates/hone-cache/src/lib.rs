@@ -39,6 +39,11 @@ pub fn mark_used(path: &Path) {
     _ = fs::File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
 }
 
+/// The most recently used file under a directory.
+pub fn most_recent(directory: &Path) -> Option<PathBuf> {
+    most_recent_first(directory).into_iter().next().map(|(path, _)| path)
+}
+
 /// Removes all but the most recently used files under a directory.
 pub fn trim_to_count(directory: &Path, count: usize) {
     for (path, _) in most_recent_first(directory).into_iter().skip(count) {

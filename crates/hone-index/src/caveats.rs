@@ -72,7 +72,7 @@ impl Index<'_> {
             .projects
             .iter()
             .filter_map(|&project| self.loaded_view(project))
-            .flat_map(|view| &view.generator_failures)
+            .flat_map(|view| view.generator_failures())
             .collect();
         let others = unloaded.chain(failures.into_iter().chain(&caveats.notes).cloned());
         unrestored.into_iter().chain(unbuilt).chain(others).collect()

@@ -47,6 +47,11 @@ impl Disk {
         hone_cache::read(&self.path(key))
     }
 
+    /// The version of a project's file that was used last, whatever its key.
+    pub(crate) fn read_latest<T: DeserializeOwned>(&self, project: Uuid, kind: &str) -> Option<T> {
+        hone_cache::read(&hone_cache::most_recent(&self.folder(project, kind))?)
+    }
+
     pub(crate) fn write(&self, key: Key, value: &impl Serialize) {
         hone_cache::write(&self.path(key), value);
         hone_cache::trim_to_count(&self.folder(key.project, key.kind), VERSIONS_KEPT);

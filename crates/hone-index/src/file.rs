@@ -63,7 +63,7 @@ impl File {
 
     /// By target. Cheaper than [`File::uses`] for a scan.
     pub fn use_facts(&self) -> &[UseFact] {
-        &self.0.facts.uses
+        self.0.facts.uses.get()
     }
 
     pub fn uses(&self) -> impl Iterator<Item = Use> {

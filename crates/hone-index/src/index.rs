@@ -157,7 +157,9 @@ impl<'a> Index<'a> {
                 for name in need.declarations.names.union(&need.uses.names) {
                     let only = |coverage: &Coverage| Coverage::named(coverage.names.get(name));
                     let part = Need { declarations: only(&need.declarations), uses: only(&need.uses) };
-                    view.holders_of(name).iter().for_each(|&position| needs.entry(position).or_default().add(&part));
+                    view.holders_of(name)
+                        .into_iter()
+                        .for_each(|position| needs.entry(position).or_default().add(&part));
                 }
             }
             (project, needs)
@@ -185,7 +187,7 @@ impl<'a> Index<'a> {
     fn gather(&self, needs: Vec<(ProjectId, BTreeMap<usize, Need>)>) -> Result<Vec<File>> {
         let slots_of = |(project, needs): (ProjectId, BTreeMap<usize, Need>)| {
             let Some(view) = self.loaded_view(project).filter(|_| !needs.is_empty()) else { return Vec::new() };
-            let pack = self.store.pack_of(view);
+            let pack = self.pack_of(project, view);
             let slot = |(position, need): (usize, Need)| {
                 let document = &view.documents[position];
                 let known = pack.file(document).unwrap_or_default();
@@ -270,8 +272,7 @@ fn compiled_from(view: &View, document: &Document) -> Vec<usize> {
     // The generator's `#line` directives name the markup.
     let name = document.path.file_name().unwrap_or_default().to_string_lossy();
     view.holders_of(&name)
-        .iter()
-        .copied()
+        .into_iter()
         .filter(|&position| view.documents[position].kind == DocumentKind::Generated)
         .collect()
 }

@@ -3,6 +3,7 @@
 //! A query states the facts that it needs, the missing ones are fetched from the worker, and Rust answers. There is
 //! no other path, so a cold and a warm answer cannot differ. See `docs/index.md` for what keys each fact.
 
+mod carry;
 mod caveats;
 mod diagnostics;
 mod disk;
@@ -17,8 +18,10 @@ mod pack;
 mod references;
 mod resolve;
 mod store;
+mod stored;
 mod symbol;
 mod view;
+mod words;
 
 pub use diagnostics::{DiagnosticFilter, ProjectErrors};
 pub use file::{Declaration, File, Use};

@@ -43,7 +43,7 @@ impl Index<'_> {
             return Ok(Vec::from_iter(declared.filter(|member| member.container == owner.id).collect::<IndexSet<_>>()));
         }
         let project = owner.seen_from();
-        let home = Home { project, pack: self.store.pack_of(self.view(project)?).clone(), file: None };
+        let home = Home { project, pack: self.pack_of(project, self.view(project)?).clone(), file: None };
         let query = format!("members of {}", owner.id.0);
         if home.pack.library_matches(&query).is_none() {
             let found = self.ask(&ReadMembers { symbol: self.key_of(owner)? })?;

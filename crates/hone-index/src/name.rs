@@ -2,6 +2,7 @@
 //!
 //! This is the syntax of Hone's selectors, which follows how Roslyn displays symbols. It is not C#.
 
+use hone_model::is_word_part;
 use hone_roslyn::requests::{ParameterData, Subkind, SymbolKind};
 
 use crate::Symbol;
@@ -188,10 +189,9 @@ fn split_outside_brackets(text: &str, separator: char) -> Vec<&str> {
 
 /// A type without namespaces, modifiers, spaces and `?`, so that the ways to write it compare equal.
 fn simple_type(text: &str) -> String {
-    let is_word = |character: char| character.is_alphanumeric() || character == '_';
     let mut simple = String::new();
-    for piece in text.split_inclusive(|character| !is_word(character)) {
-        let word = piece.trim_end_matches(|character| !is_word(character));
+    for piece in text.split_inclusive(|character| !is_word_part(character)) {
+        let word = piece.trim_end_matches(|character| !is_word_part(character));
         let mark = &piece[word.len()..];
         if mark != "." && !matches!(word, "ref" | "out" | "in" | "params" | "this" | "readonly" | "scoped") {
             simple += KEYWORD_TYPES.iter().find(|(name, _)| *name == word).map_or(word, |(_, keyword)| keyword);

@@ -1,38 +1,50 @@
-//! The facts of one project under one surface: valid until a declaration changes, here or in a referenced project.
+//! The facts of one project under one surface: its declarations and those of the projects that it references.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 
 use hone_model::{Document, Fingerprint, Span};
 use hone_roslyn::requests::{
-    Coverage, DeclarationFact, Facts, FileWanted, FoundFacts, MappedPlace, Roles, SymbolData, SymbolId, TypeData,
-    TypeId, UseFact,
+    Coverage, DeclarationFact, Facts, FileWanted, FoundFacts, MappedPlace, Roles, Subkind, SymbolData, SymbolId,
+    TypeData, TypeId, UseFact,
 };
 use parking_lot::RwLock;
-use rustc_hash::FxHashMap;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
+use crate::carry::Basis;
 use crate::disk::{Disk, Key};
+use crate::stored::Stored;
 
 /// Enough for a file's text on disk, as staged, and in a candidate.
 const FILE_VERSIONS: usize = 3;
 
 pub(crate) struct Pack {
     key: Key,
-    content: RwLock<Content>,
+    pub content: RwLock<Content>,
     is_dirty: AtomicBool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-struct Content {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Content {
+    pub basis: Basis,
     /// By the hash of the path; the latest version first.
-    files: FxHashMap<u64, Vec<(Fingerprint, Stored<FileFacts>)>>,
+    files: FxHashMap<u64, Vec<Entry>>,
     symbols: FxHashMap<SymbolId, Stored<SymbolData>>,
     types: FxHashMap<TypeId, Stored<TypeData>>,
     /// What a search of the referenced libraries found, by the name searched.
     library: FxHashMap<String, Vec<SymbolId>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Entry {
+    version: Fingerprint,
+    facts: Stored<FileFacts>,
+    /// It declares a class whose base may implement its interfaces, with members that the file never names.
+    has_heir: bool,
+    /// Such a member may have changed since the class was described.
+    is_heir_outdated: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -42,12 +54,12 @@ pub(crate) struct FileFacts {
     /// In source order.
     pub declarations: Vec<DeclarationFact>,
     /// By target, then in source order.
-    pub uses: Vec<UseFact>,
+    pub uses: Stored<Vec<UseFact>>,
     pub inactive: Vec<Span>,
     /// By offset.
     pub mapped: Vec<MappedPlace>,
     /// Symbols that are identified by a position in this version of the file.
-    pub locals: FxHashMap<SymbolId, Stored<SymbolData>>,
+    pub locals: Stored<FxHashMap<SymbolId, Arc<SymbolData>>>,
 }
 
 /// Stands as the target of a name that did not bind, so that such uses are found as quickly as any other.
@@ -59,9 +71,33 @@ fn path_hash(document: &Document) -> u64 {
     Fingerprint::of(document.path.as_os_str().as_encoded_bytes()).to_u64()
 }
 
+impl Content {
+    pub(crate) fn new(basis: Basis) -> Self {
+        let (files, symbols, types, library) = Default::default();
+        Self { basis, files, symbols, types, library }
+    }
+
+    /// The facts of files that a change to some members cannot have touched.
+    ///
+    /// The old descriptions of those members stay, but no kept file leads to one, and reading a file that does
+    /// replaces them.
+    pub(crate) fn carried<'a>(&self, basis: Basis, untouched: impl Iterator<Item = &'a Document>) -> Self {
+        let keep = |document| {
+            let entry = self.entry(document)?;
+            Some((path_hash(document), vec![Entry { is_heir_outdated: entry.has_heir, ..entry.clone() }]))
+        };
+        let files = untouched.filter_map(keep).collect();
+        Self { files, symbols: self.symbols.clone(), types: self.types.clone(), ..Self::new(basis) }
+    }
+
+    fn entry(&self, document: &Document) -> Option<&Entry> {
+        self.files.get(&path_hash(document))?.iter().find(|entry| entry.version == document.text.fingerprint())
+    }
+}
+
 impl Pack {
-    pub(crate) fn open(disk: &Disk, key: Key) -> Self {
-        Self { key, content: RwLock::new(disk.read(key).unwrap_or_default()), is_dirty: AtomicBool::new(false) }
+    pub(crate) fn new(key: Key, content: Content, is_saved: bool) -> Self {
+        Self { key, is_dirty: AtomicBool::new(!is_saved && !content.files.is_empty()), content: RwLock::new(content) }
     }
 
     /// Returns whether there was anything to write.
@@ -74,17 +110,20 @@ impl Pack {
     }
 
     pub(crate) fn file(&self, document: &Document) -> Option<Arc<FileFacts>> {
-        let content = self.content.read();
-        let versions = content.files.get(&path_hash(document))?;
-        versions.iter().find(|(version, _)| *version == document.text.fingerprint())?.1.get()
+        let entry = self.content.read().entry(document)?.clone();
+        let facts = entry.facts.get();
+        Some(match entry.is_heir_outdated {
+            true => Arc::new(FileFacts { known_declarations: Coverage::default(), ..FileFacts::clone(facts) }),
+            false => facts.clone(),
+        })
     }
 
     pub(crate) fn symbol(&self, id: SymbolId) -> Option<Arc<SymbolData>> {
-        self.content.read().symbols.get(&id)?.get()
+        Some(self.content.read().symbols.get(&id)?.get().clone())
     }
 
     pub(crate) fn type_data(&self, id: TypeId) -> Option<Arc<TypeData>> {
-        self.content.read().types.get(&id)?.get()
+        Some(self.content.read().types.get(&id)?.get().clone())
     }
 
     pub(crate) fn library_matches(&self, query: &str) -> Option<Vec<SymbolId>> {
@@ -103,30 +142,45 @@ impl Pack {
         facts: Facts,
         asked: impl IntoIterator<Item = (&'a Document, &'a FileWanted<'a>, &'a FileFacts)>,
     ) -> Vec<Arc<FileFacts>> {
-        let mut locals = FxHashMap::<PathBuf, Vec<SymbolData>>::default();
-        let mut content = self.content.write();
+        let heirs = heirs_among(&facts.symbols);
+        let (mut locals, mut symbols) = (FxHashMap::<PathBuf, Vec<SymbolData>>::default(), Vec::new());
         for symbol in facts.symbols {
             match &symbol.site {
                 Some(site) => locals.entry(site.path.clone()).or_default().push(symbol),
-                None => drop(content.symbols.entry(symbol.id).or_insert_with(|| Stored::new(Arc::new(symbol)))),
+                None => symbols.push((symbol.id, Stored::new(&symbol))),
             }
         }
-        for data in facts.types {
-            content.types.entry(data.id).or_insert_with(|| Stored::new(Arc::new(data)));
-        }
-        let merge = |(found, (document, wanted, known)): (FoundFacts, (&Document, &FileWanted<'_>, &FileFacts))| {
-            let merged =
-                Arc::new(known.merged(document, wanted, found, locals.remove(&document.path).unwrap_or_default()));
-            let versions = content.files.entry(path_hash(document)).or_default();
-            versions.retain(|(version, _)| *version != document.text.fingerprint());
-            versions.insert(0, (document.text.fingerprint(), Stored::new(merged.clone())));
-            versions.truncate(FILE_VERSIONS);
-            merged
+        let merge = |(found, (document, wanted, known)): (FoundFacts, (&'a Document, &FileWanted<'_>, &FileFacts))| {
+            let has_heir = found.declarations.iter().any(|fact| heirs.contains(&fact.symbol));
+            let merged = known.merged(document, wanted, found, locals.remove(&document.path).unwrap_or_default());
+            let (version, facts) = (document.text.fingerprint(), Stored::new(&merged));
+            ((document, Entry { version, facts, has_heir, is_heir_outdated: false }), Arc::new(merged))
         };
-        let merged = facts.files.into_iter().zip(asked).map(merge).collect();
+        let (entries, merged): (Vec<_>, Vec<_>) = facts.files.into_iter().zip(asked).map(merge).unzip();
+
+        let mut content = self.content.write();
+        content.symbols.extend(symbols);
+        for data in facts.types {
+            content.types.entry(data.id).or_insert_with(|| Stored::new(&data));
+        }
+        for (document, mut entry) in entries {
+            entry.has_heir |= content.entry(document).is_some_and(|earlier| earlier.has_heir);
+            let versions = content.files.entry(path_hash(document)).or_default();
+            versions.retain(|other| other.version != entry.version);
+            versions.insert(0, entry);
+            versions.truncate(FILE_VERSIONS);
+        }
         self.is_dirty.store(true, Ordering::Release);
         merged
     }
+}
+
+/// The classes that list an interface and have a base of their own.
+fn heirs_among(symbols: &[SymbolData]) -> FxHashSet<SymbolId> {
+    let classes = || symbols.iter().filter(|symbol| symbol.subkind == Some(Subkind::Class));
+    let object = classes().find(|class| class.documentation_id.as_deref() == Some("T:System.Object"));
+    let heirs = classes().filter(|class| !class.interfaces.is_empty() && object.is_none_or(|it| it.id != class.base));
+    heirs.map(|class| class.id).collect()
 }
 
 impl FileFacts {
@@ -134,14 +188,16 @@ impl FileFacts {
         let mut facts = self.clone();
         facts.known_declarations.add(&wanted.declarations);
         facts.known_uses.add(&wanted.uses);
-        facts.uses.extend(found.uses().map(|mut fact| {
+        let found_uses = found.uses().map(|mut fact| {
             if fact.roles.contains(Roles::UNBOUND) {
                 fact.target = unbound_id(document.text.slice(fact.span));
             }
             fact
-        }));
-        facts.uses.sort_unstable();
-        facts.uses.dedup();
+        });
+        let mut uses: Vec<_> = self.uses.get().iter().copied().chain(found_uses).collect();
+        uses.sort_unstable();
+        uses.dedup();
+        facts.uses = Stored::new(&uses);
         facts.declarations.extend(found.declarations);
         facts.declarations.sort_by_key(|fact| (fact.name_span, std::cmp::Reverse(fact.span.length), fact.symbol));
         facts.declarations.dedup();
@@ -149,51 +205,17 @@ impl FileFacts {
         facts.mapped.sort_by_key(|place| place.offset);
         facts.mapped.dedup();
         facts.inactive = found.inactive;
-        facts.locals.extend(locals.into_iter().map(|symbol| (symbol.id, Stored::new(Arc::new(symbol)))));
+        if !locals.is_empty() {
+            let mut all = FxHashMap::clone(self.locals.get());
+            all.extend(locals.into_iter().map(|symbol| (symbol.id, Arc::new(symbol))));
+            facts.locals = Stored::new(&all);
+        }
         facts
     }
 
     pub(crate) fn uses_of(&self, target: SymbolId) -> &[UseFact] {
-        let rest = &self.uses[self.uses.partition_point(|fact| fact.target < target)..];
+        let uses = self.uses.get();
+        let rest = &uses[uses.partition_point(|fact| fact.target < target)..];
         &rest[..rest.partition_point(|fact| fact.target == target)]
-    }
-}
-
-/// A value that stays encoded until someone asks for it, so that opening a large pack costs little.
-pub(crate) struct Stored<T> {
-    bytes: Box<[u8]>,
-    value: OnceLock<Option<Arc<T>>>,
-}
-
-impl<T: DeserializeOwned> Stored<T> {
-    fn new(value: Arc<T>) -> Self {
-        Self { bytes: Box::default(), value: OnceLock::from(Some(value)) }
-    }
-
-    pub(crate) fn get(&self) -> Option<Arc<T>> {
-        self.value.get_or_init(|| postcard::from_bytes(&self.bytes).ok().map(Arc::new)).clone()
-    }
-}
-
-impl<T> Clone for Stored<T> {
-    fn clone(&self) -> Self {
-        Self { bytes: self.bytes.clone(), value: self.value.clone() }
-    }
-}
-
-impl<T: Serialize> Serialize for Stored<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.value.get() {
-            Some(Some(value)) if self.bytes.is_empty() => {
-                serializer.serialize_bytes(&postcard::to_stdvec(value).map_err(serde::ser::Error::custom)?)
-            }
-            _ => serializer.serialize_bytes(&self.bytes),
-        }
-    }
-}
-
-impl<'de, T> Deserialize<'de> for Stored<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&[u8]>::deserialize(deserializer).map(|bytes| Self { bytes: bytes.into(), value: OnceLock::new() })
     }
 }

@@ -300,3 +300,9 @@ fn in_order(locations: impl Iterator<Item = Location>) -> Vec<Location> {
     locations.dedup();
     locations
 }
+
+/// Whether the compiler may look for a member of this name where the code does not spell it.
+pub(crate) fn is_looked_up_unspelled(name: &str) -> bool {
+    matches!(name, "Add" | "Deconstruct" | "AppendLiteral" | "AppendFormatted")
+        || PATTERN_MEMBERS.iter().any(|(names, _)| names.contains(&name))
+}

@@ -2,7 +2,7 @@
 
 use hone_model::reply::Location;
 use hone_model::{
-    Error, ErrorCode, LocationSelector, Result, Scope, Span, SymbolSelector, looks_like_location, nearest,
+    Error, ErrorCode, LocationSelector, Result, Scope, Span, SymbolSelector, is_word_part, looks_like_location, nearest,
 };
 use hone_roslyn::requests::{FindLibrarySymbols, Roles, Subkind, SymbolKind, Traits};
 use indexmap::IndexSet;
@@ -161,7 +161,7 @@ impl Index<'_> {
         let query = format!("{}.{name}", container.unwrap_or_default());
         self.prepare(&scope.projects)?;
         let found = self.concurrently(scope.projects.clone(), |project| {
-            let home = Home { project, pack: self.store.pack_of(self.view(project)?).clone(), file: None };
+            let home = Home { project, pack: self.pack_of(project, self.view(project)?).clone(), file: None };
             let matches = match home.pack.library_matches(&query) {
                 Some(matches) => matches,
                 None => {
@@ -200,13 +200,12 @@ fn selectors_of(candidates: &[(Symbol, Option<Location>)]) -> String {
 /// The run of identifier characters that the start of a location touches.
 fn word_at(location: &Location) -> Option<Location> {
     let text = &location.document().text;
-    let is_word = |character: char| character.is_alphanumeric() || character == '_';
     let (before, after) = text.as_str().split_at(text.bytes_of(location.span).start);
-    let after = if before.ends_with(is_word) { after } else { after.strip_prefix('@').unwrap_or(after) };
+    let after = if before.ends_with(is_word_part) { after } else { after.strip_prefix('@').unwrap_or(after) };
     let middle = text.as_str().len() - after.len();
     let (start, end) = (
-        text.as_str()[..middle].trim_end_matches(is_word).len(),
-        text.as_str().len() - after.trim_start_matches(is_word).len(),
+        text.as_str()[..middle].trim_end_matches(is_word_part).len(),
+        text.as_str().len() - after.trim_start_matches(is_word_part).len(),
     );
     (start < end).then(|| location.at(text.span_of(start..end)))
 }

@@ -12,11 +12,10 @@ use uuid::Uuid;
 
 use crate::Index;
 use crate::disk::{Disk, Key};
-use crate::pack::Pack;
-use crate::view::View;
+use crate::view::{Keys, Record, View};
 
 /// Raised when a stored type changes. A change to the worker needs no new number, since its source is in every key.
-const FORMAT: &str = "1";
+const FORMAT: &str = "2";
 /// How many snapshots, and versions of each project, stay in memory.
 const RECENT: usize = 4;
 const VIEW: &str = "view";
@@ -99,11 +98,15 @@ impl IndexStore {
                 break;
             }
             task.report(format!("Compiling declarations of {} projects", asked.len()));
-            for (surface, project) in
-                self.worker.call(solution, &ReadSurfaces { projects: &asked }, task)?.into_iter().zip(asked)
-            {
-                if let Some((key, context)) = self.keys(solution, views, project) {
-                    self.remember(views, project, Arc::new(View::new(solution, project, key, context, surface, false)));
+            let surfaces = self.worker.call(solution, &ReadSurfaces { projects: &asked }, task)?;
+            let record = |(surface, &project)| {
+                let earlier = self.versions_of(solution.project_guid(project));
+                Record::new(solution, project, surface, earlier.first().map(Arc::as_ref))
+            };
+            let records: Vec<_> = surfaces.into_par_iter().zip(&asked).map(record).collect();
+            for (record, project) in records.into_iter().zip(asked) {
+                if let Some(keys) = self.keys(solution, views, project) {
+                    self.remember(views, project, Arc::new(View::new(solution, project, keys, record)));
                 }
             }
         }
@@ -114,30 +117,30 @@ impl IndexStore {
         self.versions.lock().contains_key(&project) || self.disk.holds_any(project, VIEW)
     }
 
-    /// A project's view key, and the part of it that its facts depend on. `None` until its references have views.
-    fn keys(&self, solution: &Solution, views: &Views, project: ProjectId) -> Option<(Key, Fingerprint)> {
-        let mut parts = Fingerprinter::default();
-        parts.add(FORMAT).add(self.worker.build().fingerprint()).add(solution.settings_fingerprint(project));
-        for reference in &solution.project(project).project_references {
-            parts.add(views[reference.project.0].get()?.facts_key.content);
+    /// `None` until the project's references have views.
+    fn keys(&self, solution: &Solution, views: &Views, project: ProjectId) -> Option<Keys> {
+        let (mut surfaces, mut frames) = (Fingerprinter::default(), Fingerprinter::default());
+        for parts in [&mut surfaces, &mut frames] {
+            parts.add(FORMAT).add(self.worker.build().fingerprint()).add(solution.settings_fingerprint(project));
         }
-        let context = parts.finish();
-        let content = Fingerprinter::default().add(context).add(solution.project_fingerprint(project)).finish();
-        Some((Key { project: solution.project_guid(project), kind: VIEW, content }, context))
+        for reference in &solution.project(project).project_references {
+            let view = views[reference.project.0].get()?;
+            surfaces.add(view.facts_key.content);
+            frames.add(view.frame);
+        }
+        let (surfaces, frames) = (surfaces.finish(), frames.finish());
+        let content = Fingerprinter::default().add(surfaces).add(solution.project_fingerprint(project)).finish();
+        Some(Keys { view: Key { project: solution.project_guid(project), kind: VIEW, content }, surfaces, frames })
     }
 
     fn find_view(&self, solution: &Solution, views: &Views, project: ProjectId) -> bool {
         if views[project.0].get().is_some() {
             return true;
         }
-        let Some((key, context)) = self.keys(solution, views, project) else { return false };
-        let in_memory = self
-            .versions
-            .lock()
-            .get(&key.project)
-            .and_then(|versions| versions.iter().find(|view| view.key.content == key.content).cloned());
-        let on_disk =
-            || self.disk.read(key).map(|surface| Arc::new(View::new(solution, project, key, context, surface, true)));
+        let Some(keys) = self.keys(solution, views, project) else { return false };
+        let key = keys.view;
+        let in_memory = self.versions_of(key.project).into_iter().find(|view| view.key.content == key.content);
+        let on_disk = || self.disk.read(key).map(|record| Arc::new(View::new(solution, project, keys, record)));
         in_memory.or_else(on_disk).map(|view| self.remember(views, project, view)).is_some()
     }
 
@@ -150,15 +153,8 @@ impl IndexStore {
         versions.truncate(RECENT);
     }
 
-    /// A view's facts, which it shares with every version that has the same declarations.
-    pub(crate) fn pack_of<'a>(&self, view: &'a View) -> &'a Arc<Pack> {
-        view.pack.get_or_init(|| {
-            let shared = |other: &Arc<View>| {
-                other.pack.get().filter(|_| other.facts_key.content == view.facts_key.content).cloned()
-            };
-            let in_memory =
-                self.versions.lock().get(&view.key.project).and_then(|versions| versions.iter().find_map(shared));
-            in_memory.unwrap_or_else(|| Arc::new(Pack::open(&self.disk, view.facts_key)))
-        })
+    /// The versions of a project that are in memory, the latest first.
+    pub(crate) fn versions_of(&self, project: Uuid) -> Vec<Arc<View>> {
+        self.versions.lock().get(&project).into_iter().flatten().cloned().collect()
     }
 }

@@ -25,7 +25,7 @@ pub(crate) struct Home {
 
 impl Home {
     pub(crate) fn symbol(&self, id: SymbolId) -> Option<Symbol> {
-        let data = self.pack.symbol(id).or_else(|| self.file.as_ref()?.locals.get(&id)?.get())?;
+        let data = self.pack.symbol(id).or_else(|| self.file.as_ref()?.locals.get().get(&id).cloned())?;
         Some(Symbol { data, home: self.clone() })
     }
 }

@@ -1,77 +1,139 @@
 //! One version of one project: its sources, what its generators made of them, and which file holds which name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use hone_model::{Document, DocumentKind, Encoding, Fingerprint, Fingerprinter, ProjectId, Solution, SourceText};
-use hone_roslyn::requests::{GeneratedFile, Surface};
-use parking_lot::Mutex;
+use hone_roslyn::requests::{Members, Surface};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::disk::{Disk, Key};
 use crate::name_table::NameTable;
 use crate::pack::Pack;
+use crate::stored::Stored;
+use crate::words::Words;
 
-const REMEMBERED_NAMES: usize = 4096;
+pub(crate) const FACTS: &str = "facts";
+
+/// What is known of a project before the worker is asked.
+#[derive(Clone, Copy)]
+pub(crate) struct Keys {
+    pub view: Key,
+    /// Covers its settings, and the surfaces of the projects that it references.
+    pub surfaces: Fingerprint,
+    /// Covers its settings and their frames.
+    pub frames: Fingerprint,
+}
+
+/// What is stored of a view.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Record {
+    surface: Fingerprint,
+    frame: Fingerprint,
+    generated: Vec<(PathBuf, Generated)>,
+    words: Words,
+    /// Set while the record is only in memory. They are stored apart, since they outlast edits to bodies.
+    #[serde(skip)]
+    members: Option<Stored<Members>>,
+    #[serde(skip)]
+    failures: Vec<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+struct Generated(Arc<SourceText>);
+
+impl From<String> for Generated {
+    fn from(text: String) -> Self {
+        Self(Arc::new(SourceText::new(text, Encoding::Utf8)))
+    }
+}
+
+impl From<Generated> for String {
+    fn from(generated: Generated) -> Self {
+        generated.0.as_str().to_owned()
+    }
+}
+
+impl Record {
+    pub(crate) fn new(solution: &Solution, project: ProjectId, surface: Surface, earlier: Option<&View>) -> Self {
+        let generated: Vec<(_, Generated)> =
+            surface.generated.into_iter().map(|it| (it.path, it.text.into())).collect();
+        let sources = sources_of(solution, project).map(|document| &*document.text);
+        let texts: Vec<_> = sources.chain(generated.iter().map(|(_, text)| &*text.0)).collect();
+        Self {
+            words: Words::new(&texts, earlier.map(|view| (&view.documents[..], &view.record.words))),
+            surface: Fingerprint::of(surface.fingerprint),
+            frame: Fingerprint::of(surface.frame),
+            generated,
+            members: Some(Stored::new(&surface.members)),
+            failures: surface.failures,
+        }
+    }
+}
+
+fn sources_of(solution: &Solution, project: ProjectId) -> impl Iterator<Item = &Document> {
+    solution.documents_of(project).filter(|document| document.kind == DocumentKind::Source)
+}
 
 pub(crate) struct View {
     /// Covers the project's settings and files, and the declarations of the projects that it references.
     pub key: Key,
     /// Covers its settings and declarations, and those of the projects that it references.
     pub facts_key: Key,
+    /// Covers the same, less the [`Members`].
+    pub frame: Fingerprint,
     /// Sources, then generated files.
     pub documents: Vec<Document>,
-    pub generator_failures: Vec<String>,
     pub pack: OnceLock<Arc<Pack>>,
     pub names: OnceLock<NameTable>,
-    surface: String,
+    record: Record,
     is_saved: AtomicBool,
     by_path: OnceLock<FxHashMap<Box<Path>, usize>>,
-    holders: Mutex<FxHashMap<String, Arc<[usize]>>>,
-    escaped: OnceLock<Vec<bool>>,
 }
 
 impl View {
-    pub(crate) fn new(
-        solution: &Solution,
-        project: ProjectId,
-        key: Key,
-        context: Fingerprint,
-        surface: Surface,
-        is_saved: bool,
-    ) -> Self {
-        let sources = solution.documents_of(project).filter(|document| document.kind == DocumentKind::Source).cloned();
-        let generated = surface
-            .generated
-            .into_iter()
-            .map(|file| solution.generated_document(file.path, Arc::new(SourceText::new(file.text, Encoding::Utf8))));
-        let content = Fingerprinter::default().add(context).add(&surface.fingerprint).finish();
+    pub(crate) fn new(solution: &Solution, project: ProjectId, keys: Keys, record: Record) -> Self {
+        let generated = record.generated.iter();
+        let generated = generated.map(|(path, text)| solution.generated_document(path.clone(), text.0.clone()));
+        let joined = |context, own| Fingerprinter::default().add(context).add(own).finish();
         Self {
-            key,
-            facts_key: Key { kind: "facts", content, ..key },
-            documents: sources.chain(generated).collect(),
-            generator_failures: surface.failures,
+            key: keys.view,
+            facts_key: Key { kind: FACTS, content: joined(keys.surfaces, record.surface), ..keys.view },
+            frame: joined(keys.frames, record.frame),
+            documents: sources_of(solution, project).cloned().chain(generated).collect(),
             pack: OnceLock::new(),
             names: OnceLock::new(),
-            surface: surface.fingerprint,
-            is_saved: AtomicBool::new(is_saved),
+            is_saved: AtomicBool::new(record.members.is_none()),
+            record,
             by_path: OnceLock::new(),
-            holders: Mutex::default(),
-            escaped: OnceLock::new(),
         }
+    }
+
+    /// Covers the project's own declarations.
+    pub(crate) fn surface(&self) -> Fingerprint {
+        self.record.surface
+    }
+
+    /// `None` for a view that came from disk; see [`members_key`].
+    pub(crate) fn members(&self) -> Option<&Stored<Members>> {
+        self.record.members.as_ref()
+    }
+
+    /// Generators that threw or did not load.
+    pub(crate) fn generator_failures(&self) -> &[String] {
+        &self.record.failures
     }
 
     /// Returns whether there was anything to write.
     pub(crate) fn save(&self, disk: &Disk) -> bool {
         // A generator may fail for a passing reason, so the next process runs it again.
-        let is_new = self.generator_failures.is_empty() && !self.is_saved.swap(true, Ordering::AcqRel);
-        if is_new {
-            let generated = self.documents.iter().filter(|document| document.kind == DocumentKind::Generated);
-            let generated = generated
-                .map(|document| GeneratedFile { path: document.path.clone(), text: document.text.as_str().to_owned() })
-                .collect();
-            disk.write(self.key, &Surface { fingerprint: self.surface.clone(), generated, failures: Vec::new() });
+        let is_new = self.record.failures.is_empty() && !self.is_saved.swap(true, Ordering::AcqRel);
+        if let Some(members) = self.members().filter(|_| is_new) {
+            disk.write(members_key(self.key.project, self.surface()), members);
+            disk.write(self.key, &self.record);
         }
         self.pack.get().is_some_and(|pack| pack.save(disk)) || is_new
     }
@@ -83,40 +145,17 @@ impl View {
         by_path.get(path).copied()
     }
 
-    /// The files that may hold a token. This only narrows what the compiler is asked; it never answers.
-    pub(crate) fn holders_of(&self, token: &str) -> Arc<[usize]> {
-        if let Some(holders) = self.holders.lock().get(token) {
-            return holders.clone();
-        }
-        let escaped = self.escaped.get_or_init(|| {
-            self.documents.iter().map(|document| may_escape_a_letter(document.text.as_str())).collect()
-        });
-        let holds = |&index: &usize| escaped[index] || may_hold(&self.documents[index].text, token);
-        let found: Arc<[usize]> = (0..self.documents.len()).filter(holds).collect();
-        let mut holders = self.holders.lock();
-        if holders.len() >= REMEMBERED_NAMES {
-            holders.clear();
-        }
-        holders.insert(token.to_owned(), found.clone());
-        found
+    /// The positions of the files that may hold a token, in order.
+    pub(crate) fn holders_of(&self, token: &str) -> Vec<usize> {
+        self.record.words.holders_of(token, &self.documents)
+    }
+
+    /// Whether a file may hold a word, written without escapes.
+    pub(crate) fn spells(&self, word: &str) -> bool {
+        self.record.words.positions(word).next().is_some()
     }
 }
 
-fn may_hold(text: &SourceText, token: &str) -> bool {
-    // Of all `new` keywords, only a target-typed one has facts of its own. A comment may stand before its parenthesis.
-    text.find_word(token)
-        .any(|found| token != "new" || text.as_str()[found.end..].trim_start().starts_with(['(', '/', '#']))
-}
-
-/// An identifier can be spelled with escapes, as `\u0054otal`.
-fn may_escape_a_letter(text: &str) -> bool {
-    memchr::memchr_iter(b'\\', text.as_bytes()).any(|at| {
-        let digits = match text.as_bytes().get(at + 1) {
-            Some(b'u') => text.get(at + 2..at + 6),
-            Some(b'U') => text.get(at + 2..at + 10),
-            _ => None,
-        };
-        let character = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).and_then(char::from_u32);
-        character.is_some_and(|character| character.is_alphanumeric() || character == '_')
-    })
+pub(crate) fn members_key(project: uuid::Uuid, surface: Fingerprint) -> Key {
+    Key { project, kind: "members", content: surface }
 }

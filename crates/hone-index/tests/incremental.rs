@@ -24,6 +24,35 @@ const FILES: &str = r#"
         public void Reset() { Add(1); /*body*/ }
         [GeneratedRegex("a+")] public static partial Regex Pattern();
     }
+    //- Core/Parts.cs
+    namespace Shop;
+    public interface IShipped { /*contract*/ }
+    public class Parcel
+    {
+        public void Ship(int days) { }
+        public Order Content => new();
+        public const int None = 0;
+        /*field*/
+        /*pattern*/
+    }
+    public struct Weight { /*data*/ }
+    //- Sales/Box.cs
+    namespace Shop;
+    public class Box : Parcel, IShipped { public const int Nothing = None; /*shadow*/ }
+    //- Sales/Post.cs
+    namespace Shop;
+    public static class Post
+    {
+        static void Weigh<T>(T value) where T : unmanaged { }
+        static void Weigh(object value) { }
+        static void Stamp(System.DayOfWeek day) { }
+        static void Stamp(object other) { }
+        static void Sort(Box box) { foreach (var item in box) { _ = item.Step; } }
+        static void Check() { Weigh(new Weight()); Stamp(Box.Nothing); }
+    }
+    //- Sales/Delivery.cs
+    namespace Shop;
+    class Delivery { object Send(Box box) { box.Ship(days: 1); var inside = box.Content; return inside.Total; } }
     //- Sales/Sales.csproj refs Core
     //- Sales/Sale.cs
     namespace Shop;
@@ -50,7 +79,16 @@ const FILES: &str = r#"
 "#;
 
 /// Each is a file, and two texts that the test swaps back and forth.
-const EDITS: [(&str, &str, &str); 12] = [
+const EDITS: [(&str, &str, &str); 21] = [
+    ("Core/Parts.cs", "/*contract*/", "void Ship(int days);"),
+    ("Core/Parts.cs", "void Ship(int days) {", "void Ship(long days) {"),
+    ("Core/Parts.cs", "Order Content => new()", "IPriced Content => null"),
+    ("Core/Parts.cs", "/*field*/", "public int Spare, Total;"),
+    ("Core/Parts.cs", "/*pattern*/", "public System.Collections.Generic.IEnumerator<Order> GetEnumerator() => null;"),
+    ("Core/Parts.cs", "/*data*/", "public string Unit;"),
+    ("Core/Parts.cs", "public interface", "#nullable enable\npublic  interface"),
+    ("Sales/Box.cs", "/*shadow*/", "static new int None;"),
+    ("Sales/Box.cs", "IShipped {", "IShipped  { public new void Ship(int days) { }"),
     ("Core/Order.cs", "/*body*/", "Add(Step); _ = Total;"),
     ("Core/Order.cs", "namespace Shop;", "// é\r\n\r\nnamespace  Shop;"),
     ("Core/Order.cs", "/*overload*/", "public void Add(int few) { }"),
@@ -75,13 +113,16 @@ const ASKED: [&str; 7] = [
     "Shop.Order.Pattern()",
 ];
 
-fn edited(solution: &Solution, random: &mut fastrand::Rng) -> Solution {
-    let (path, one, other) = EDITS[random.usize(..EDITS.len())];
+fn swap(solution: &Solution, (path, one, other): (&str, &str, &str)) -> Change {
     let path = solution.absolute_path(path);
     let text = &solution.document(&path).unwrap().text;
-    let (old, new) = if text.as_str().contains(one) { (one, other) } else { (other, one) };
+    let (old, new) = if text.as_str().contains(other) { (other, one) } else { (one, other) };
     let at = text.as_str().find(old).unwrap();
-    let edit = Change::Edit { path, edits: vec![TextEdit::new(text.span_of(at..at + old.len()), new)] };
+    Change::Edit { path, edits: vec![TextEdit::new(text.span_of(at..at + old.len()), new)] }
+}
+
+fn edited(solution: &Solution, random: &mut fastrand::Rng) -> Solution {
+    let edit = swap(solution, EDITS[random.usize(..EDITS.len())]);
     let extra = solution.absolute_path("Sales/Extra.cs");
     let membership = match solution.document(&extra) {
         Some(_) => Change::Delete { path: extra },
@@ -120,7 +161,7 @@ fn an_updated_index_answers_as_a_fresh_one_does() {
     let (mut solution, mut random) = (fixture.load(cache.path()), fastrand::Rng::with_seed(7));
     let updated = IndexStore::new(cache.path(), worker());
     for round in 0..5 {
-        for _ in 0..6 {
+        for _ in 0..8 {
             solution = edited(&solution, &mut random);
             let index = updated.at(&solution, &task);
             match random.u8(..4) {
@@ -143,4 +184,37 @@ fn an_updated_index_answers_as_a_fresh_one_does() {
         assert_eq!(answers(&reopened), expected, "round {round}: from disk");
         assert!(!reopened.worker().is_running(), "the index on disk answers alone");
     }
+}
+
+/// A run of random edits soon changes more than a member, which would hide a fact that was wrongly carried over.
+#[test]
+fn each_edit_to_a_full_index_leaves_the_facts_of_a_fresh_one() {
+    let (fixture, cache, task) = (Fixture::new(FILES), tempfile::tempdir().unwrap(), Task::default());
+    let (mut solution, worker) = (fixture.load(cache.path()), Arc::new(Worker::new(sdk().clone(), cache.path())));
+    let facts = |store: &IndexStore, solution: &Solution| every_fact(&store.at(solution, &task));
+    let (running, stored) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let running = IndexStore::new(running.path(), worker.clone());
+    for edit in EDITS.into_iter().chain(EDITS) {
+        solution = solution.apply(&[swap(&solution, edit)]).unwrap();
+        let expected = facts(&IndexStore::new(cache.path(), worker.clone()), &solution);
+        assert_eq!(facts(&running, &solution), expected, "{edit:?}");
+        let reopened = IndexStore::new(stored.path(), worker.clone());
+        assert_eq!(facts(&reopened, &solution), expected, "{edit:?}: from disk");
+        reopened.flush();
+    }
+}
+
+#[test]
+fn a_new_member_leaves_the_facts_of_files_that_do_not_name_it() {
+    let (fixture, cache, task) = (Fixture::new(FILES), tempfile::tempdir().unwrap(), Task::default());
+    let (before, worker) = (fixture.load(cache.path()), Arc::new(Worker::new(sdk().clone(), cache.path())));
+    let store = IndexStore::new(cache.path(), worker.clone());
+    store.fill(&before, &task).unwrap();
+    let after = before.apply(&[swap(&before, ("Core/Parts.cs", "/*field*/", "public void Wrap() { }"))]).unwrap();
+    let index = store.at(&after, &task);
+    index.prepare(&index.whole_solution().projects).unwrap();
+    worker.stop();
+    let path = after.absolute_path("App/Program.cs");
+    let files = index.read_files([(after.projects_of(&path)[0], path.as_path(), Need::everything())]).unwrap();
+    assert!(files[0].uses().count() > 0 && !worker.is_running());
 }

@@ -43,7 +43,7 @@ static class Program
 sealed class Driver
 {
     // A build keeps the state of every project until it ends.
-    const int ProjectsPerBuild = 48;
+    const int ProjectsPerBuild = 6;
 
     readonly ProjectCollection collection;
     readonly EvaluationContext context;

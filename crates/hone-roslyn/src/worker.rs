@@ -17,9 +17,10 @@ use crate::requests::WarmUp;
 const IDLE_LIMIT: Duration = Duration::from_secs(15 * 60);
 
 /// Settings that the runtime reads only from the environment. Numbers are hexadecimal.
-const RUNTIME_SETTINGS: [(&str, &str); 6] = [
-    // A large nursery spares most collections while binding.
-    ("DOTNET_GCgen0size", "4000000"),
+const RUNTIME_SETTINGS: [(&str, &str); 7] = [
+    // A nursery of 32 MB spares most collections while binding. Left alone, it would grow to several times that.
+    ("DOTNET_GCgen0size", "2000000"),
+    ("DOTNET_GCGen0MaxBudget", "2000000"),
     ("DOTNET_gcServer", "0"),
     // Precompiled code is good enough for all but the hottest methods.
     ("DOTNET_TC_CallCountThreshold", "400"),

@@ -78,7 +78,7 @@ impl Index<'_> {
                     None => (self.ask(&pass.request(project, None))?, None),
                 };
                 // An analyzer or generator may fail for a passing reason, so the next process runs it again.
-                if diagnosis.failures.is_empty() && view.generator_failures.is_empty() {
+                if diagnosis.failures.is_empty() && view.generator_failures().is_empty() {
                     self.store.disk.write(key, &diagnosis);
                 }
                 (diagnosis, part)

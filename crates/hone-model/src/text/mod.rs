@@ -140,7 +140,6 @@ impl SourceText {
 
     /// Each place where `word` stands with no letter, digit or underscore joined to it.
     pub fn find_word<'a>(&'a self, word: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-        let is_word_part = |character: char| character.is_alphanumeric() || character == '_';
         let (open_start, open_end) = (word.starts_with(is_word_part), word.ends_with(is_word_part));
         let starts = memchr::memmem::find_iter(self.text.as_bytes(), word).filter(|_| !word.is_empty());
         starts.map(|start| start..start + word.len()).filter(move |found| {
@@ -152,6 +151,11 @@ impl SourceText {
     fn lines(&self) -> &LineIndex {
         self.lines.get_or_init(|| LineIndex::new(&self.text))
     }
+}
+
+/// Whether a character is a letter, a digit or an underscore.
+pub fn is_word_part(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
 #[cfg(test)]

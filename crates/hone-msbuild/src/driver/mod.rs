@@ -21,10 +21,12 @@ const TARGETS_NAME: &str = "DesignTime.targets";
 const EXIT_PATIENCE: Duration = Duration::from_secs(2);
 
 /// For a process that lives for seconds. The numbers are hexadecimal.
-pub const RUNTIME_SETTINGS: [(&str, &str); 5] = [
+pub const RUNTIME_SETTINGS: [(&str, &str); 6] = [
     ("DOTNET_TieredPGO", "0"),
     ("DOTNET_gcConcurrent", "0"),
-    ("DOTNET_GCgen0size", "4000000"),
+    // Little of what MSBuild allocates lives on, and several of these processes run at once.
+    ("DOTNET_GCgen0size", "C00000"),
+    ("DOTNET_GCGen0MaxBudget", "C00000"),
     ("DOTNET_EnableDiagnostics", "0"),
     // Project files run any code they like here, so this guard protects nothing.
     ("DOTNET_EnableWriteXorExecute", "0"),

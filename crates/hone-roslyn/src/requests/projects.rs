@@ -16,13 +16,27 @@ pub struct ReadSurfaces<'a> {
 }
 request!(ReadSurfaces<'a> -> Vec<Surface>);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub struct Surface {
     /// Changes with any declaration, `using` or directive, and not with a body or a comment.
     pub fingerprint: String,
+    /// Like `fingerprint`, but leaves out `members`.
+    pub frame: String,
+    pub members: Members,
     pub generated: Vec<GeneratedFile>,
     /// Generators that threw or did not load.
     pub failures: Vec<String>,
+}
+
+/// The methods, properties, fields and events that matter only to code which looks up their name.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Members {
+    pub names: Vec<String>,
+    /// One for each of `names`.
+    pub fingerprints: Vec<String>,
+    /// The names that the values of constants mention.
+    pub in_constants: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

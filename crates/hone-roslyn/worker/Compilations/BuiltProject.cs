@@ -34,7 +34,7 @@ internal sealed class BuiltProject
         GeneratorResults = driver.GetRunResult();
         Compilation = ungenerated.AddSyntaxTrees(GeneratorResults.GeneratedTrees);
         trees = Compilation.SyntaxTrees.DistinctBy(tree => tree.FilePath).ToDictionary(tree => tree.FilePath);
-        Surface = Surfaces.Combine(Compilation.SyntaxTrees.Select(Surfaces.Of));
+        Surface = Surfaces.Combine(Compilation.SyntaxTrees.Select(tree => FileSurface.Of(tree).Whole));
         DeepSurface = Surfaces.Combine([entry.Settings, Surface, .. dependencies.Select(built => built.DeepSurface)]);
         Reference = BySurface.Get(DeepSurface, () => Compilation.ToMetadataReference());
     }
@@ -72,7 +72,7 @@ internal sealed class BuiltProject
         var inputs = await snapshot.Inputs(project);
         var files = inputs.FilesOf(FileKind.Source);
         var sources = new SyntaxTree[files.Length];
-        Parallel.For(0, files.Length, index => Surfaces.Of(sources[index] = files[index].Parse(inputs.Settings)));
+        Parallel.For(0, files.Length, index => FileSurface.Of(sources[index] = files[index].Parse(inputs.Settings)));
         var dependencies = await pending;
         var versions = Versions.GetOrAdd(entry.Guid, _ => new(3));
         var key = entry.Fingerprint + string.Concat(dependencies.Select(built => built.DeepSurface));

@@ -19,7 +19,7 @@ internal sealed record WarmUp : IRequest
         var symbols = new SymbolTable(compilation, []);
         var file = new FileReader(compilation.GetSemanticModel(tree), symbols, false, default).Read(new("", new(true, []), new(true, [])));
         System.Text.Json.JsonSerializer.Serialize(symbols.Finish([file]), Host.Json);
-        return Task.FromResult<object>(Surfaces.Of(tree));
+        return Task.FromResult<object>(FileSurface.Of(tree).Whole);
     }
 }
 
@@ -28,7 +28,9 @@ internal sealed record ReadSurfaces(int[] Projects) : IRequest
 {
     private sealed record GeneratedFile(string Path, string Text);
 
-    private sealed record Surface(string Fingerprint, GeneratedFile[] Generated, string[] Failures);
+    private sealed record Members(string[] Names, string[] Fingerprints, string[] InConstants);
+
+    private sealed record Surface(string Fingerprint, string Frame, Members Members, GeneratedFile[] Generated, string[] Failures);
 
     public async Task<object> Run(Call call) => await Task.WhenAll(Projects.Select(async project =>
     {
@@ -38,6 +40,9 @@ internal sealed record ReadSurfaces(int[] Projects) : IRequest
         var unloaded = built.Inputs.Settings.Analyzers.Where(AnalyzerLoader.Failures.ContainsKey)
             .Select(analyzer => $"{analyzer.FullPath} did not load: {AnalyzerLoader.Failures[analyzer]}");
         var generated = built.GeneratorResults.GeneratedTrees.Select(tree => new GeneratedFile(tree.FilePath, tree.GetText().ToString()));
-        return new Surface(built.Surface, [.. generated], [.. crashes, .. unloaded]);
+        var files = built.Compilation.SyntaxTrees.Select(FileSurface.Of).ToList();
+        var members = files.SelectMany(file => file.Members).ToList();
+        var listed = new Members([.. members.Select(member => member.Name)], [.. members.Select(member => member.Fingerprint)], [.. files.SelectMany(file => file.InConstants).Distinct()]);
+        return new Surface(built.Surface, Surfaces.Combine(files.Select(file => file.Frame)), listed, [.. generated], [.. crashes, .. unloaded]);
     }));
 }

@@ -18,7 +18,7 @@ internal sealed partial class FileReader
         }
     }
 
-    private static SyntaxToken NameToken(SyntaxNode node) => node switch
+    public static SyntaxToken NameToken(SyntaxNode node) => node switch
     {
         BaseNamespaceDeclarationSyntax space => space.Name.GetLastToken(),
         ExtensionBlockDeclarationSyntax block => block.Keyword,

@@ -126,7 +126,7 @@ impl<'a> Usage<'a> {
     }
 
     fn add_words(&mut self, text: &'a str) {
-        self.unexplained.extend(text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+        self.unexplained.extend(text.split(|letter| !hone_plugin::model::is_word_part(letter)));
     }
 
     fn may_use(&self, symbol: &Symbol) -> bool {
