@@ -1,13 +1,16 @@
 //! Refactors random symbols of a real solution, and has stock Roslyn judge each result.
 
+mod compiler;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use compiler::{Compiler, Edits};
 use fastrand::Rng;
 use hone_model::{SourceText, TextEdit};
 use hone_testkit::oracle::Oracle;
-use hone_testkit::oracle::requests::{CompilerError, ErrorsWith, RenamedTexts, Subject, Subjects};
+use hone_testkit::oracle::requests::{Place, RenamedTexts, Search, Subject, Subjects};
 use hone_testkit::{Client, Fixture, Server};
 use serde_json::{Value, json};
 
@@ -34,6 +37,14 @@ pub struct Arguments {
     #[arg(long, default_value_t = 1)]
     seed: u16,
 
+    /// Pass over this many of the seed's symbols, to go on from a line of an earlier run
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    skip: usize,
+
+    /// Compile up to this many results together, and apart only if that shows a new error
+    #[arg(long, value_name = "N", default_value_t = 25)]
+    batch: usize,
+
     #[command(flatten)]
     binary: Binary,
 }
@@ -56,7 +67,8 @@ struct Trials {
     original: BTreeMap<String, Vec<u8>>,
     server: Server,
     oracle: Oracle,
-    known_errors: Vec<CompilerError>,
+    /// What the current trial's first refactoring changed, for the compiler to judge.
+    staged: Option<(Value, Edits)>,
     random: Rng,
 }
 
@@ -70,13 +82,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut subjects =
         oracle.ask(&Subjects { seed: arguments.seed, count: counts.iter().max().map(|most| most * 8) })?;
     subjects.retain(|subject| !subject.symbol.is_library);
-    let known_errors = oracle.ask(&ErrorsWith { texts: &Texts::new() })?;
-    println!("The solution has {} compiler errors to begin with.", known_errors.len());
+    let mut compiler = Compiler::new(&mut oracle, pristine.snapshot())?;
+    println!("The solution has {} compiler errors to begin with.", compiler.known_errors());
     let flags = [Server::AUTONOMOUS, &["--reply-format", "full"]].concat();
     let mut server = Server::start_with(arguments.binary.hone()?, &flags, Client::default());
     server.open_workspace(&fixture);
-    let random = Rng::with_seed(arguments.seed.into());
-    let mut trials = Trials { original: fixture.snapshot(), fixture, server, oracle, known_errors, random };
+    let mut trials = Trials { original: fixture.snapshot(), fixture, server, oracle, staged: None, random: Rng::new() };
 
     let kinds: [(&str, Trial); 4] = [
         ("rename", Trials::rename),
@@ -86,24 +97,35 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     ];
     let mut faults = 0;
     for ((kind, trial), count) in kinds.into_iter().zip(counts) {
-        let mut tally = BTreeMap::<String, usize>::new();
-        for subject in &subjects {
+        let (mut tally, mut broken) = (BTreeMap::<String, usize>::new(), Vec::new());
+        for (number, subject) in subjects.iter().enumerate().skip(arguments.skip) {
             if tally.values().sum::<usize>() == count {
                 break;
             }
+            trials.random.seed(u64::from(arguments.seed) << 32 | number as u64);
             let Some(verdict) = trial(&mut trials, subject)? else { continue };
-            trials.restore();
             let (outcome, details) = match verdict {
-                Verdict::Passed => ("passed".to_owned(), None),
-                Verdict::Refused(code, message) => (format!("refused with {code}"), Some(message)),
-                Verdict::Explained(cause, details) => (format!("passed, but {cause}"), Some(details)),
-                Verdict::Faulty(details) => ("FAULTY".to_owned(), Some(details)),
+                Verdict::Passed => ("passed".to_owned(), subject.symbol.display.clone()),
+                Verdict::Refused(code, message) => (format!("refused with {code}"), message),
+                Verdict::Explained(cause, details) => (format!("passed, but {cause}"), details),
+                Verdict::Faulty(details) => ("FAULTY".to_owned(), details),
             };
-            details.iter().for_each(|details| println!("{kind} {} {outcome}: {details}", subject.place));
+            println!("{kind} {number} {} {outcome}: {details}", subject.place);
             *tally.entry(outcome).or_default() += 1;
+            if let Some((request, edits)) = trials.staged.take() {
+                trials.restore();
+                compiler.add(format!("{kind} {number} {request}"), edits);
+            }
+            if compiler.waiting() >= arguments.batch {
+                broken.extend(compiler.judge(&mut trials.oracle)?);
+            }
         }
-        faults += tally.get("FAULTY").unwrap_or(&0);
+        while compiler.waiting() > 0 {
+            broken.extend(compiler.judge(&mut trials.oracle)?);
+        }
+        faults += tally.get("FAULTY").unwrap_or(&0) + broken.len();
         tally.iter().for_each(|(outcome, count)| println!("== {kind}: {count} {outcome}"));
+        println!("== {kind}: {} added a compiler error {broken:?}", broken.len());
     }
     ensure!(faults == 0, "{faults} trials were faulty");
     Ok(())
@@ -113,7 +135,7 @@ impl Trials {
     fn rename(&mut self, subject: &Subject) -> Result<Option<Verdict>> {
         let Some(old) = name_of(subject) else { return Ok(None) };
         let new = format!("Tried{old}");
-        let texts = match self.attempt("rename-symbol", json!({ "symbol": subject.selector(), "newName": new }))? {
+        let texts = match self.attempt("rename-symbol", json!({ "symbol": subject.selector(), "newName": new })) {
             Ok(texts) => texts,
             Err(verdict) => return Ok(Some(verdict)),
         };
@@ -141,6 +163,8 @@ impl Trials {
                 let mut above = original.as_str().lines().take(number).map(str::trim_start);
                 verdict = if was == theirs && above.any(|line| line.starts_with("#if")) {
                     Verdict::Explained("Renamer skips inactive code", details)
+                } else if was == theirs && self.is_only_candidate(place, path, number as u32 + 1)? {
+                    Verdict::Explained("Renamer skips a use that does not fully bind", details)
                 } else if original.as_str().contains(&format!("using {old} = ")) {
                     Verdict::Explained("Renamer also renames an alias of the same name", details)
                 } else if !leftovers.is_empty()
@@ -153,6 +177,12 @@ impl Trials {
             }
         }
         Ok(Some(verdict))
+    }
+
+    /// Whether Roslyn's own search takes the symbol for the likely meaning of a name on a line.
+    fn is_only_candidate(&mut self, place: &Place, path: &str, line: u32) -> Result<bool> {
+        let mut uses = self.oracle.ask(&Search { place })?.references.into_iter().flat_map(|group| group.uses);
+        Ok(uses.any(|found| found.is_candidate && found.place.path == path && found.place.line == line))
     }
 
     fn clash(&mut self, subject: &Subject) -> Result<Option<Verdict>> {
@@ -200,31 +230,23 @@ impl Trials {
     }
 
     fn judge(&mut self, tool: &str, arguments: Value) -> Result<Option<Verdict>> {
-        Ok(Some(self.attempt(tool, arguments)?.err().unwrap_or(Verdict::Passed)))
+        Ok(Some(self.attempt(tool, arguments).err().unwrap_or(Verdict::Passed)))
     }
 
-    /// Commits a refactoring and gives its files, unless it is refused or adds a compiler error.
-    fn attempt(&mut self, tool: &str, arguments: Value) -> Result<Result<Texts, Verdict>> {
+    /// Commits a refactoring and gives its files, unless it is refused.
+    fn attempt(&mut self, tool: &str, arguments: Value) -> Result<Texts, Verdict> {
         if let Err((code, message)) = self.commit(tool, arguments.clone()) {
             let is_refusal = ["RefactoringConflict", "UnverifiedOccurrences", "SymbolInUse"].contains(&code.as_str());
-            return Ok(Err(if is_refusal {
+            return Err(if is_refusal {
                 Verdict::Refused(code, message)
             } else {
                 Verdict::Faulty(format!("{code}: {message}"))
-            }));
+            });
         }
         let texts = self.changed();
-        let edits: BTreeMap<_, _> = texts.iter().map(|(path, text)| (path, self.edits(path, text))).collect();
-        let identity = |error: &CompilerError, is_after| {
-            let offset = edits.get(&error.path).map_or(error.offset, |edits| anchor(edits, error.offset, is_after));
-            (error.id.clone(), error.path.clone(), offset)
-        };
-        let known: BTreeSet<_> = self.known_errors.iter().map(|error| identity(error, false)).collect();
-        let errors = self.oracle.ask(&ErrorsWith { texts: &texts })?;
-        Ok(match errors.iter().find(|error| !known.contains(&identity(error, true))) {
-            Some(error) => Err(Verdict::Faulty(format!("{arguments} added {error:?}"))),
-            None => Ok(texts),
-        })
+        let edits = texts.iter().map(|(path, text)| (path.clone(), self.edits(path, text)));
+        self.staged = Some((arguments, edits.collect()));
+        Ok(texts)
     }
 
     /// Fails with a code and a message.
@@ -262,18 +284,4 @@ fn name_of(subject: &Subject) -> Option<&str> {
         .iter()
         .any(|kind| subject.symbol.is(kind));
     (is_named && !is_constructor).then(|| subject.token.trim_start_matches('@'))
-}
-
-/// An offset before or after `edits` as one before them. All offsets in or beside an edit count as its start.
-fn anchor(edits: &[TextEdit], offset: u32, is_after: bool) -> u32 {
-    let mut offset = i64::from(offset);
-    for edit in edits {
-        let (start, old_length) = (i64::from(edit.span.start), i64::from(edit.span.length));
-        let length = if is_after { edit.text.encode_utf16().count() as i64 } else { old_length };
-        if offset <= start + length {
-            return offset.min(start) as u32;
-        }
-        offset += old_length - length;
-    }
-    offset as u32
 }
