@@ -31,6 +31,6 @@ pub use hone_roslyn::requests::{
     TypeData, UseFact,
 };
 pub use index::{Index, Need};
-pub use references::References;
+pub use references::{References, inactive_mentions};
 pub use store::IndexStore;
 pub use symbol::Symbol;

@@ -19,6 +19,9 @@ const PATTERN_MEMBERS: [(&[&str], &[&str]); 7] = [
     (&["OrderBy", "OrderByDescending", "ThenBy", "ThenByDescending"], &["from"]),
 ];
 
+/// Those that it looks up at tokens which nearly every line has.
+const WHOLE_FILE_MEMBERS: [&str; 3] = ["Deconstruct", "AppendLiteral", "AppendFormatted"];
+
 /// What is known of the uses of some symbols. Each list is in order of location.
 #[derive(Default)]
 pub struct References {
@@ -222,6 +225,18 @@ impl Index<'_> {
     }
 }
 
+impl Symbol {
+    /// Whether syntax such as `foreach`, `using` or an initializer can call this member because of its name.
+    pub fn is_found_by_name(&self) -> bool {
+        let name = self.name.as_str();
+        matches!(self.kind, SymbolKind::Method | SymbolKind::Property)
+            && name != "this"
+            && (name == "Add"
+                || WHOLE_FILE_MEMBERS.contains(&name)
+                || PATTERN_MEMBERS.iter().any(|(names, _)| names.contains(&name)))
+    }
+}
+
 /// The facts that hold every use of the symbols, given the identifiers that can name them.
 pub(crate) fn need_for(symbols: &[Symbol], mut tokens: BTreeSet<String>) -> Need {
     if symbols.iter().any(needs_whole_files) {
@@ -273,11 +288,13 @@ fn implying_tokens(symbol: &Symbol) -> Vec<&'static str> {
 fn needs_whole_files(symbol: &Symbol) -> bool {
     let is_handler = |owner: Symbol| owner.attributes.iter().any(|name| name == "InterpolatedStringHandlerAttribute");
     symbol.kind == SymbolKind::Method
-        && (matches!(symbol.name.as_str(), "operator" | "Deconstruct" | "AppendLiteral" | "AppendFormatted")
+        && (symbol.name == "operator"
+            || WHOLE_FILE_MEMBERS.contains(&symbol.name.as_str())
             || (symbol.is(Subkind::Constructor) && symbol.container().is_some_and(is_handler)))
 }
 
-fn inactive_mentions(files: &[File], spellings: &BTreeSet<String>) -> Vec<Location> {
+/// Where one of the spellings stands in text that `#if` leaves out of each of these compilations of its file.
+pub fn inactive_mentions(files: &[File], spellings: &BTreeSet<String>) -> Vec<Location> {
     let mut by_path = BTreeMap::<_, Vec<&File>>::new();
     files.iter().for_each(|file| by_path.entry(&file.document().display_path).or_default().push(file));
     let mut mentions = Vec::new();

@@ -1,5 +1,6 @@
 //! Facts that refactorings need and the index does not keep.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use hone_model::{ProjectId, Span};
@@ -37,6 +38,8 @@ pub struct Mention {
     pub callee: Option<Span>,
     /// For a name that is called: how many arguments it is given.
     pub arguments: Option<usize>,
+    /// For a tuple's element: the name of the member or type whose declaration gives the element its name.
+    pub tuple_source: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -55,6 +58,15 @@ pub enum Receiver {
     /// Dynamic, or an expression whose type cannot be told.
     Unknown,
 }
+
+/// Gives the new text of each file that Roslyn's `Renamer` changes for the symbol at a point.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunRenamer<'a> {
+    pub point: Point<'a>,
+    pub new_name: &'a str,
+}
+request!(RunRenamer<'a> -> BTreeMap<PathBuf, String>);
 
 /// Lists a file's conditional directives in order, those in inactive text too.
 #[derive(Serialize)]
@@ -209,6 +221,8 @@ pub struct Removal {
     pub initializer: Effect,
     /// The end of the next enum member and its value, if that value follows from this member's.
     pub successor: Option<Successor>,
+    /// Whether other defines may give another value, or another member, to follow this enum member.
+    pub shifts_conditional_values: bool,
 }
 
 #[derive(Deserialize)]

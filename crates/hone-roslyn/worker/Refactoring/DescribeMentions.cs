@@ -23,7 +23,8 @@ internal sealed record Point(int Project, string Path, int Offset)
 internal sealed record DescribeMentions(Point[] Points) : IRequest
 {
     private sealed record Mention(
-        string Kind, string? Attribute = null, int? InfersAt = null, bool IsInTuple = false, string? Receiver = null, Span? Callee = null, int? Arguments = null);
+        string Kind, string? Attribute = null, int? InfersAt = null, bool IsInTuple = false, string? Receiver = null, Span? Callee = null, int? Arguments = null,
+        string? TupleSource = null);
 
     public async Task<object> Run(Call call) => await Point.Describe(Points, call, Describe);
 
@@ -41,13 +42,35 @@ internal sealed record DescribeMentions(Point[] Points) : IRequest
         }
         if (token.Parent is not SimpleNameSyntax name)
         {
-            return new(token.IsKind(SyntaxKind.XmlTextLiteralToken) ? "Comment" : "Other");
+            return new(token.IsKind(SyntaxKind.XmlTextLiteralToken) ? "Comment" : "Other", TupleSource: token.Parent is TupleElementSyntax ? MemberName(token.Parent) : null);
         }
         var whole = FileReader.Whole(name);
         var callee = name.Parent is NameColonSyntax { Parent.Parent.Parent: { } invocation } ? CalledName(invocation)?.Identifier.Span : null;
         var (holder, arguments) = (FileReader.Outer(whole).Parent, whole.Parent?.ChildNodes().OfType<ArgumentListSyntax>().FirstOrDefault()?.Arguments.Count);
-        return new("Other", null, InfersAt(model, holder, token.ValueText), holder is ArgumentSyntax, ReceiverOf(model, name, whole), callee, arguments);
+        return new("Other", null, InfersAt(model, holder, token.ValueText), holder is ArgumentSyntax, ReceiverOf(model, name, whole), callee, arguments, TupleSource(model, name));
     }
+
+    private static string? TupleSource(SemanticModel model, SimpleNameSyntax name)
+    {
+        var element = name.Parent is not NameColonSyntax { Parent: ArgumentSyntax { Parent: TupleExpressionSyntax tuple } argument } ? model.GetSymbolInfo(name).Symbol
+            // A literal's names answer to those of the place that it is given to.
+            : (Destination(model.GetOperation(tuple)) as INamedTypeSymbol)?.GetMembers(name.Identifier.ValueText).FirstOrDefault() ?? model.GetDeclaredSymbol(argument);
+        return element is IFieldSymbol { ContainingType.IsTupleType: true, Locations: [{ SourceTree: { } tree } site, ..] } ? MemberName(tree.GetRoot().FindNode(site.SourceSpan)) : null;
+    }
+
+    private static ITypeSymbol? Destination(IOperation? value) => value?.Parent switch
+    {
+        IConversionOperation or IConditionalOperation => Destination(value.Parent),
+        IArgumentOperation argument => argument.Parameter?.Type,
+        IAssignmentOperation assignment => assignment.Target.Type,
+        _ => null,
+    };
+
+    private static string MemberName(SyntaxNode node) => node.FirstAncestorOrSelf<MemberDeclarationSyntax>() switch
+    {
+        BaseFieldDeclarationSyntax field => field.Declaration.Variables[0].Identifier.ValueText,
+        var member => member?.ChildTokens().FirstOrDefault(token => token.IsKind(SyntaxKind.IdentifierToken)).ValueText ?? "",
+    };
 
     private static SimpleNameSyntax? CalledName(SyntaxNode call) => call switch
     {

@@ -5,7 +5,7 @@ internal sealed record DescribeRemovals(Point[] Points) : IRequest
 {
     private sealed record Successor(int End, string Value);
 
-    private sealed record Removal(bool IsAlone, bool IsInHeader, Span? Separator, Effect Initializer, Successor? Successor);
+    private sealed record Removal(bool IsAlone, bool IsInHeader, Span? Separator, Effect Initializer, Successor? Successor, bool ShiftsConditionalValues);
 
     public async Task<object> Run(Call call) => await Point.Describe(Points, call, (model, token, _) => Describe(model, token.Parent!));
 
@@ -20,6 +20,9 @@ internal sealed record DescribeRemovals(Point[] Points) : IRequest
         var value = node.ChildNodes().OfType<EqualsValueClauseSyntax>().FirstOrDefault()?.Value;
         var successor = node is EnumMemberDeclarationSyntax && next.GetNextToken().Parent?.FirstAncestorOrSelf<EnumMemberDeclarationSyntax>() is { EqualsValue: null } member
             && model.GetDeclaredSymbol(member)?.ConstantValue is { } constant ? new Successor(member.Span.End, $"{constant}") : null;
-        return new(isAlone, node is ParameterSyntax or TypeDeclarationSyntax, separator, value is null ? Effect.None : Effects.Of(model, value), successor);
+        static bool IsConditional(SyntaxTrivia trivia) => trivia.GetStructure() is BranchingDirectiveTriviaSyntax or EndIfDirectiveTriviaSyntax;
+        var shifts = node is EnumMemberDeclarationSyntax && (next.LeadingTrivia.Concat(separator is null ? default : next.GetNextToken().LeadingTrivia).Any(IsConditional)
+            || (successor is not null && node.Parent!.DescendantTrivia().Any(trivia => IsConditional(trivia) && trivia.SpanStart > node.Parent.SpanStart && trivia.SpanStart < node.SpanStart)));
+        return new(isAlone, node is ParameterSyntax or TypeDeclarationSyntax, separator, value is null ? Effect.None : Effects.Of(model, value), successor, shifts);
     }
 }

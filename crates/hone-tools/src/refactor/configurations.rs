@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hone_plugin::index::{File, Index};
-use hone_plugin::model::reply::Location;
+use hone_plugin::index::{File, Index, inactive_mentions};
 use hone_plugin::model::{DocumentKind, Project, Result, Solution};
 use hone_plugin::roslyn::{Directive, DirectiveKind, ReadDirectives};
 
@@ -41,7 +40,8 @@ impl<'a> Configurations<'a> {
     /// Adds variants until each mention of `names` in `files`, which are the loaded solution's, is compiled in one.
     pub fn cover(&mut self, files: &[File], names: &Names, unverified: &mut Places) -> Result<()> {
         let (mut added, mut dead) = (Vec::<Settings>::new(), Vec::new());
-        let mentions = never_compiled(files, names);
+        let mut mentions = inactive_mentions(files, names);
+        mentions.retain(|mention| mention.document().kind == DocumentKind::Source);
         for mentions in mentions.chunk_by(|one, other| one.document().path == other.document().path) {
             let (project, document) = (mentions[0].project(), mentions[0].document());
             let directives = self.loaded.ask(&ReadDirectives { project, path: &document.path })?;
@@ -75,22 +75,6 @@ impl<'a> Configurations<'a> {
         }
         Ok(())
     }
-}
-
-/// The mentions that some project leaves out under each of its frameworks.
-fn never_compiled(files: &[File], names: &Names) -> Vec<Location> {
-    let mut by_path = BTreeMap::<_, Vec<&File>>::new();
-    let written = files.iter().filter(|file| file.document().kind == DocumentKind::Source);
-    written.for_each(|file| by_path.entry(&file.document().path).or_default().push(file));
-    let mut mentions = Vec::new();
-    for versions in by_path.into_values().filter(|versions| versions.iter().all(|file| !file.inactive().is_empty())) {
-        let text = &versions[0].document().text;
-        let spans = names.iter().flat_map(|name| text.find_word(name)).map(|bytes| text.span_of(bytes));
-        let left_out =
-            spans.filter(|&span| versions.iter().all(|file| file.inactive().iter().any(|gap| gap.covers(span))));
-        mentions.extend(left_out.map(|span| versions[0].location(span)));
-    }
-    mentions
 }
 
 /// What must hold for one place to be compiled.

@@ -5,6 +5,7 @@
 
 mod configurations;
 mod delete;
+mod markup;
 mod names;
 mod objections;
 mod proof;
@@ -12,6 +13,7 @@ mod reach;
 mod rename;
 mod rewrite;
 mod signature;
+mod special;
 mod survey;
 mod written;
 

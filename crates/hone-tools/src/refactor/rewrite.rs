@@ -27,15 +27,20 @@ pub(super) struct Rewrite {
 impl Rewrite {
     /// Returns false, and keeps the earlier one, if a different replacement is planned for the same span.
     pub fn replace(&mut self, place: &Location, pieces: Vec<Piece>) -> bool {
-        let document = place.document();
-        let (_, planned) =
-            self.files.entry(document.path.clone()).or_insert_with(|| (document.clone(), BTreeMap::new()));
-        *planned.entry(place.span).or_insert_with(|| pieces.clone()) == pieces
+        *self.planned(place).entry(place.span).or_insert_with(|| pieces.clone()) == pieces
     }
 
-    /// Adds text before whatever else is planned at an offset of `place`'s file.
+    /// Adds text at an offset of `place`'s file, after any other that is added there and before what is replaced there.
     pub fn insert(&mut self, place: &Location, offset: u32, text: String) {
-        self.replace(&place.at(Span::new(offset, 0)), vec![Piece::Text(text)]);
+        let (pieces, piece) = (self.planned(place).entry(Span::new(offset, 0)).or_default(), Piece::Text(text));
+        if !pieces.contains(&piece) {
+            pieces.push(piece);
+        }
+    }
+
+    fn planned(&mut self, place: &Location) -> &mut BTreeMap<Span, Vec<Piece>> {
+        let document = place.document();
+        &mut self.files.entry(document.path.clone()).or_insert_with(|| (document.clone(), BTreeMap::new())).1
     }
 
     pub fn set_fate(&mut self, path: &Path, new_path: Option<PathBuf>) {

@@ -29,11 +29,6 @@ impl Written {
     }
 }
 
-/// Whether Razor's generator wrote a file.
-pub(super) fn is_from_markup(file: &File) -> bool {
-    file.document().text.line(1).starts_with("#pragma checksum")
-}
-
 /// The text of a span's first line before it, and of its last line after it.
 pub(super) fn margins(text: &SourceText, span: Span) -> (&str, &str) {
     let line = |offset| text.line_span(text.position(offset).line).unwrap_or(span);

@@ -106,12 +106,17 @@ fn serve(fixture: &Fixture) -> Server {
 
 /// Runs every case against one server, and gives the solution that they leave.
 fn check(text: &str) -> Fixture {
+    check_prepared(text, |_| {})
+}
+
+fn check_prepared(text: &str, prepare: fn(&Fixture)) -> Fixture {
     let mut parts = text.split("=== ");
     let fixture = Fixture::new(parts.next().unwrap());
     let cases: Vec<_> = parts.enumerate().map(|(number, text)| Case::parse(number + 1, text)).collect();
     for (path, text) in cases.iter().flat_map(|case| &case.files) {
         fixture.write(&side(path, 0), unmarked(&side(text, 0)));
     }
+    prepare(&fixture);
     let mut server = serve(&fixture);
     let failure =
         |case: &Case| case.run(&fixture, &mut server).err().map(|problem| format!("{}: {problem}", case.title));
@@ -139,6 +144,11 @@ fn other_defines_frameworks_and_linked_files() {
 #[test]
 fn markup_and_generators() {
     check_and_build(include_str!("refactor/generated.txt"));
+}
+
+#[test]
+fn what_a_generator_of_the_solution_calls() {
+    check_prepared(include_str!("refactor/hooks.txt"), |fixture| fixture.build("Debug"));
 }
 
 #[test]

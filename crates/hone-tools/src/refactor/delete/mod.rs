@@ -4,18 +4,18 @@ mod removal;
 
 use std::collections::BTreeMap;
 
-use hone_plugin::index::{Accessibility, Declaration, Index, Need, Roles, Subkind, Symbol, SymbolKind, Traits};
-use hone_plugin::model::{Document, DocumentKind, Error, ErrorCode, Result, Scope, SymbolSelector};
+use hone_plugin::index::{Accessibility, Declaration, File, Index, Need, Roles, Subkind, Symbol, SymbolKind, Traits};
+use hone_plugin::model::{Document, DocumentKind, Error, ErrorCode, Result, Scope, Span, SymbolSelector};
 use hone_plugin::{Context, MutationCandidate, MutationTool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::configurations::Configurations;
 use super::objections::{Objections, Places};
-use super::proof::{Checks, Proof};
+use super::proof::{Checks, Keys, Proof};
 use super::rewrite::{Rewrite, Rewritten};
 use super::survey::{Survey, no_companions};
-use super::written::is_from_markup;
+use super::{markup, special};
 
 #[derive(Default)]
 pub(super) struct SafeDelete;
@@ -88,24 +88,56 @@ impl MutationTool for SafeDelete {
         objections.raise(&attempt, request.allow_unverified)?;
 
         // No name meant the symbol, so none changes its meaning. What is left is what its type needed it for.
-        let homes = index.homes_of(&symbol);
-        for before in configurations.all() {
+        // Constraints such as `new()`, and `&&`, need members that no use records.
+        let is_operator = symbol.kind == SymbolKind::Method && symbol.name == "operator";
+        let concerns_others = symbol.is(Subkind::Constructor)
+            || is_operator
+            || special::has_unrecorded_uses(&symbol, &symbol.name)
+            || ends_namespace(index, &symbol, &rewritten)?;
+        let reach = index.reach_of([&symbol]).projects;
+        let projects = if concerns_others { reach.clone() } else { index.homes_of(&symbol) };
+        for (before, files) in configurations.all().zip(&survey.files) {
             let (proof, mut checks) = (Proof::new(before, &rewritten)?, Checks::default());
+            check_is_gone(&proof, &own, files, &mut objections.conflicts)?;
+            if markup::is_parameter(&symbol) {
+                proof.compare_markup(&Keys::default(), &reach, &mut objections.conflicts)?;
+            }
+            if is_operator {
+                // A conversion within another, as of a tuple's elements, has no fact, and calls may go elsewhere without it.
+                let read = |index: &Index<'_>| index.read(&Scope::of(reach.clone()), &Need::everything());
+                let sides = [read(before)?, read(&proof.after)?];
+                for changed in
+                    proof.rebindings([&sides[0], &sides[1]], None, &Keys::default(), &[], &mut objections.conflicts)
+                {
+                    objections.add_rebinding(changed.place, changed.reason);
+                }
+            }
             checks.add_edited(&proof);
-            checks.add_projects(&homes);
-            if symbol.is(Subkind::Constructor) || symbol.kind == SymbolKind::Method && symbol.name == "operator" {
-                // Constraints such as `new()`, and `&&`, need members that no use records.
-                checks.add_projects(&index.reach_of([&symbol]).projects);
-            }
-            if ends_namespace(index, &symbol, &rewritten)? {
-                checks.add_projects(&index.reach_of([&symbol]).projects);
-            }
+            checks.add_projects(&projects);
             proof.check(checks, &mut objections)?;
         }
         objections.raise(&attempt, request.allow_unverified)?;
         objections.note_allowed(context);
         Ok(MutationCandidate::new(context.solution(), rewritten.changes, format!("Delete {}", symbol.display)))
     }
+}
+
+/// A generator's half of a partial member stays, as does generated code that does not depend on the symbol's being
+/// there; and a record's parameter brings back its property. `files` are those that spelled the name.
+fn check_is_gone(proof: &Proof<'_>, own: &[Declaration], files: &[File], conflicts: &mut Places) -> Result<()> {
+    let symbol = &own[0].symbol;
+    let remaining = proof.after.declarations_named(&[&symbol.name], &Scope::of(proof.before.homes_of(symbol)))?;
+    for other in remaining.iter().filter(|other| other.symbol == *symbol) {
+        conflicts.add(proof.original(&other.location()), "This would declare it instead, with another meaning.");
+    }
+    for file in files.iter().filter(|file| file.document().kind == DocumentKind::Generated) {
+        let Some(found) = file.uses_of(symbol.id).next() else { continue };
+        let now = proof.after.document_in(file.project(), &file.document().path)?;
+        if now.is_some_and(|now| now.text.fingerprint() == file.document().text.fingerprint()) {
+            conflicts.add(found.location(), "Generated code uses it, and would stay as it is.");
+        }
+    }
+    Ok(())
 }
 
 /// Adds the uses that would outlast the deletion.
@@ -116,10 +148,16 @@ fn add_uses(
     rewritten: &Rewritten,
     uses: &mut Places,
 ) -> Result<()> {
+    survey
+        .tags
+        .iter()
+        .filter(|tag| rewritten.keeps_place(tag))
+        .for_each(|tag| uses.add(tag.clone(), "It is used here."));
     for (_, found) in survey.uses.iter().chain(&survey.unspelled_uses(configurations)?) {
         let place = found.location();
         // A generator names what it finds, and will not find this.
-        let is_regenerated = place.document().kind == DocumentKind::Generated && !is_from_markup(&found.file);
+        let is_regenerated =
+            place.document().kind == DocumentKind::Generated && !markup::is_from_markup(found.file.document());
         if found.target().is_some_and(|target| is_deleted(&target)) && !is_regenerated && rewritten.keeps_place(&place)
         {
             uses.add(
@@ -160,30 +198,26 @@ fn add_dependants(survey: &Survey, own: &[Declaration], uses: &mut Places, objec
 
 /// Why the runtime may call a member that nothing names.
 fn run_unnamed(member: &Symbol, goes_with_type: bool) -> Option<&'static str> {
-    if member.name == "Main" && member.is(Subkind::Ordinary) && member.has(Traits::STATIC) {
+    if special::may_be_entry_point(member) {
         Some("It is an entry point.")
-    } else if member.attributes.iter().any(|name| name == "ModuleInitializerAttribute") {
+    } else if special::has_attribute(member, "ModuleInitializer") {
         Some("It runs when the assembly loads.")
     } else if !goes_with_type && (member.is(Subkind::StaticConstructor) || member.is(Subkind::Destructor)) {
         Some("The runtime calls it.")
-    } else if !goes_with_type && serves_record(member) {
-        Some("The record's own members call it, and would call a default one instead.")
+    } else if !goes_with_type && special::serves_record(member, &member.name) {
+        Some(special::SERVES_RECORD)
     } else {
         None
     }
 }
 
-/// `PrintMembers` serves `ToString`, and a copy constructor serves `with`.
-fn serves_record(member: &Symbol) -> bool {
-    let Some(record) = member.container().filter(|owner| owner.has(Traits::RECORD)) else { return false };
-    let takes_own_type = matches!(&member.parameters[..], [only] if member.type_data(only.r#type).is_some_and(|data| data.documentation_id == record.documentation_id));
-    member.name == "PrintMembers" || member.is(Subkind::Constructor) && record.is(Subkind::Class) && takes_own_type
-}
-
 /// Why code that does not name a member may behave differently without it.
 fn may_be_needed(index: &Index<'_>, declaration: &Declaration) -> Option<&'static str> {
     let (symbol, text) = (&declaration.symbol, &declaration.file.document().text);
-    let does_work = declaration.body.is_some_and(|body| text.slice(body).contains(';'));
+    if special::is_com_member(symbol) {
+        return Some("Native code finds the members after this one by their position.");
+    }
+    let does_work = text.slice(Span::between(declaration.name_span.end(), declaration.span.end())).contains([';', ':']);
     if symbol.is(Subkind::Constructor)
         && symbol.parameters.is_empty()
         && symbol.accessibility == Accessibility::Public
@@ -227,7 +261,7 @@ fn extensions_by_name(members: &[Declaration]) -> BTreeMap<&str, Vec<Symbol>> {
     for Declaration { symbol, .. } in
         members.iter().filter(|member| member.symbol.accessibility != Accessibility::Private)
     {
-        if super::survey::is_extension(symbol) {
+        if special::is_extension(symbol) {
             extensions.entry(symbol.name.as_str()).or_default().push(symbol.clone());
         }
     }

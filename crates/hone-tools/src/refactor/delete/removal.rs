@@ -5,10 +5,12 @@ use hone_plugin::model::{Result, SourceText, Span};
 use hone_plugin::roslyn::{DescribeRemovals, Effect, Removal};
 
 use crate::refactor::configurations::Configurations;
+use crate::refactor::markup::is_from_markup;
 use crate::refactor::objections::Places;
 use crate::refactor::rewrite::Rewrite;
+use crate::refactor::special::has_attribute;
 use crate::refactor::survey::{Survey, point};
-use crate::refactor::written::{Written, is_from_markup, margins, whole_lines};
+use crate::refactor::written::{Written, margins, whole_lines};
 
 pub(super) fn plan(
     configurations: &Configurations<'_>,
@@ -26,7 +28,7 @@ pub(super) fn plan(
                 Some(reason) => conflicts.add(declaration.location(), reason),
                 None if remove(declaration, &removal, rewrite).is_some() => {}
                 // A generator's part of a type or method goes when the written part does, but markup's does not.
-                None if is_partial && !is_from_markup(&declaration.file) => {}
+                None if is_partial && !is_from_markup(declaration.file.document()) => {}
                 None => conflicts.add(declaration.location(), "This declaration is generated."),
             }
         }
@@ -36,13 +38,15 @@ pub(super) fn plan(
 
 fn obstacle(declaration: &Declaration, removal: &Removal) -> Option<&'static str> {
     let (symbol, owner) = (&declaration.symbol, declaration.symbol.container()?);
-    let is_laid_out = owner.attributes.iter().any(|name| name == "StructLayoutAttribute");
+    let is_laid_out = has_attribute(&owner, "StructLayout");
     if removal.is_in_header && !symbol.is_type() {
         Some("This is part of its type's header. Use change-signature.")
     } else if removal.initializer == Effect::Acts {
         Some("The initializer may have a side effect.")
     } else if is_laid_out && symbol.kind == SymbolKind::Field && !symbol.has(Traits::STATIC | Traits::CONST) {
         Some("The field is part of a fixed layout.")
+    } else if removal.shifts_conditional_values {
+        Some("The values of the members after it depend on #if. Write them out first.")
     } else if follows_inactive_attribute(declaration) {
         Some("An attribute under #if would pass to the next declaration.")
     } else {

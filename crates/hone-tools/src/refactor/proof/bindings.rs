@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Proof;
 use crate::refactor::names::{self, Names};
 use crate::refactor::objections::Places;
+use crate::refactor::survey::accepts;
 
 /// Names symbols so that one has the same key before and after the change, which its id does not survive.
 #[derive(Default)]
@@ -217,9 +218,15 @@ impl Proof<'_> {
 fn is_kept(was: Option<&Meaning>, now: Option<&Meaning>) -> bool {
     match (was, now) {
         (Some(was), Some(now)) if was.is_certain() => now.is_certain() && was.targets.keys().eq(now.targets.keys()),
-        // Fewer candidates are fine, as is one more that does not win.
+        // Fewer candidates are fine, as is one more that cannot take as many arguments as any other.
         (Some(was), Some(now)) if !now.is_certain() && !was.targets.is_empty() => {
-            now.targets.keys().any(|key| was.targets.contains_key(key))
+            let (kept, gained): (Vec<_>, Vec<_>) =
+                now.targets.iter().partition(|(key, _)| was.targets.contains_key(*key));
+            let competes = |new: &Symbol| {
+                let fits = |count| accepts(new, count) && kept.iter().any(|(_, old)| accepts(old, count));
+                (0..=kept.iter().map(|(_, old)| old.parameters.len()).sum::<usize>() + new.parameters.len()).any(fits)
+            };
+            !kept.is_empty() && !gained.iter().any(|(_, new)| competes(new))
         }
         (Some(was), Some(now)) => now.targets.keys().all(|key| was.targets.contains_key(key)),
         (Some(only), None) | (None, Some(only)) => only.targets.is_empty(),

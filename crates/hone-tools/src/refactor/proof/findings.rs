@@ -10,9 +10,9 @@ use hone_plugin::roslyn::{CheckFiles, FileCheck, Finding};
 use super::Proof;
 use crate::refactor::objections::Objections;
 
-/// Warnings that a declaration hides another: two for inherited members, one for an imported type, and two for type
-/// parameters.
-const HIDING: [&str; 5] = ["CS0108", "CS0114", "CS0436", "CS0693", "CS8387"];
+/// Warnings that a declaration hides another (an inherited member, an imported type or a type parameter), that a
+/// tuple's name is ignored, and that `[CallerArgumentExpression]` names no parameter.
+const GRAVE_WARNINGS: [&str; 7] = ["CS0108", "CS0114", "CS0436", "CS0693", "CS8123", "CS8387", "CS8963"];
 
 /// Files, each with spans in the bodies to check; `None` for a whole project.
 type Parts = Option<BTreeMap<PathBuf, Vec<Span>>>;
@@ -144,6 +144,6 @@ fn faults(index: &Index<'_>, project: ProjectId, parts: &Parts) -> Result<Vec<Fi
         .as_ref()
         .map(|files| files.iter().map(|(path, bodies)| FileCheck { path, bodies: bodies.clone() }).collect());
     let mut findings = index.ask(&CheckFiles { project, files })?;
-    findings.retain(|finding| finding.is_error || HIDING.contains(&finding.id.as_str()));
+    findings.retain(|finding| finding.is_error || GRAVE_WARNINGS.contains(&finding.id.as_str()));
     Ok(findings)
 }

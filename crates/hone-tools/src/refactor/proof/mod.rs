@@ -2,6 +2,7 @@
 
 mod bindings;
 mod findings;
+mod markup;
 mod relatives;
 
 use hone_plugin::index::Index;

@@ -2,29 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use hone_plugin::index::{Declaration, Index, Need, Roles, Subkind, Symbol, SymbolKind, Traits, Use};
+use hone_plugin::index::{Declaration, Index, Need, Roles, Symbol, SymbolKind, Use};
 use hone_plugin::model::reply::Location;
 use hone_plugin::model::{Document, DocumentKind, Result, Span};
 
 use super::edits::words_in;
-use super::{Renaming, Request};
+use super::{Renaming, Request, routes};
 use crate::refactor::names::{self, is_listed, is_word_part};
 use crate::refactor::objections::{Objections, Places};
-use crate::refactor::survey::{describe, is_extension};
-use crate::refactor::written::margins;
+use crate::refactor::special;
+use crate::refactor::survey::describe;
 
-/// Members that `foreach`, `using`, `await`, indexing, initializers, deconstruction and queries look up by name.
-const PATTERN_MEMBERS: &str = "GetEnumerator GetAsyncEnumerator MoveNext MoveNextAsync Current Dispose DisposeAsync \
-    GetAwaiter IsCompleted GetResult Length Count Slice Add Deconstruct Select SelectMany Where Join GroupJoin GroupBy \
-    Cast OrderBy OrderByDescending ThenBy ThenByDescending";
-
-/// Names that the compiler depends on in ways that the index does not record.
-const RARE_NAMES: &str = "Main Program GetPinnableReference AppendLiteral AppendFormatted PrintMembers \
-    EqualityContract Clone Finalize SetResult SetException SetStateMachine AwaitOnCompleted AwaitUnsafeOnCompleted";
-
-/// Attributes whose strings the compiler or the runtime reads as names.
+/// Attributes whose strings the compiler, the runtime or a common framework reads as names.
 const NAMING_ATTRIBUTES: &str = "CallerArgumentExpression InterpolatedStringHandlerArgument CollectionBuilder \
-    MemberNotNull MemberNotNullWhen NotNullIfNotNull UnsafeAccessor DefaultMember";
+    MemberNotNull MemberNotNullWhen NotNullIfNotNull UnsafeAccessor DefaultMember DynamicDependency \
+    MemberData TestCaseSource ValueSource DynamicData ForeignKey InverseProperty Compare CustomValidation";
 
 pub(super) fn check(
     index: &Index<'_>,
@@ -37,24 +29,20 @@ pub(super) fn check(
         objections.conflicts.add(place, "The compiler needs the old name here.");
     }
     for declaration in &survey.declarations {
-        if let Some(reason) = depends_on_name(declaration, index) {
+        if let Some(reason) = depends_on_name(declaration, &renaming.new, index) {
             objections.conflicts.add(declaration.location(), reason);
         }
     }
     if !request.rename_in_strings {
         check_attribute_strings(index, renaming, &mut objections.unverified)?;
+        routes::doubt(index, renaming, &mut objections.unverified)?;
     }
-    check_shapes(renaming, &mut objections.conflicts);
-    check_markup(renaming, &mut objections.conflicts);
     check_longer_namespaces(index, renaming, &mut objections.unverified)
 }
 
 /// The places where syntax calls one of `members` because of its name.
 pub(super) fn implicit_uses(index: &Index<'_>, members: &[Symbol]) -> Result<Vec<Location>> {
-    let is_pattern = |member: &&Symbol| {
-        matches!(member.kind, SymbolKind::Method | SymbolKind::Property) && is_listed(PATTERN_MEMBERS, &member.name)
-    };
-    let members: Vec<_> = members.iter().filter(is_pattern).filter(|member| !member.is_library()).cloned().collect();
+    let members: Vec<_> = members.iter().filter(|it| it.is_found_by_name() && !it.is_library()).cloned().collect();
     if members.is_empty() {
         return Ok(Vec::new());
     }
@@ -68,27 +56,34 @@ pub(super) fn needs_full_compilation(index: &Index<'_>, renaming: &Renaming) -> 
     let is_member = symbol.documentation_id.is_some();
     // Source can stand in for the runtime's own types, which the compiler finds by name.
     let outermost = symbol.containers().last().unwrap_or_else(|| symbol.clone());
-    let is_builder = symbol.container().is_some_and(|owner| owner.name.ends_with("Builder"));
-    let is_special = |name: &str| is_listed(RARE_NAMES, name) || is_builder && is_listed("Create Start Task", name);
     let mut arguments = index.solution().blueprint().projects.iter().flat_map(|project| &project.arguments);
     is_member
-        && (is_special(&renaming.old)
-            || is_special(&renaming.new)
+        && ([&renaming.old, &renaming.new].iter().any(|name| special::has_unrecorded_uses(symbol, name))
             || names::is_contextual_keyword(&renaming.new)
             || outermost.name == "System"
-            // Its accessors can be called as static methods, by names such as `get_Total`.
-            || symbol.kind == SymbolKind::Property && is_extension(symbol)
             || arguments.any(|argument| argument.starts_with("/main:") && argument.contains(&renaming.old)))
 }
 
-fn depends_on_name(declaration: &Declaration, index: &Index<'_>) -> Option<String> {
+fn depends_on_name(declaration: &Declaration, new: &str, index: &Index<'_>) -> Option<String> {
     let (symbol, document) = (&declaration.symbol, declaration.file.document());
-    let has = |attribute: &str| symbol.attributes.iter().any(|name| name == attribute);
-    if (has("DllImportAttribute") || has("LibraryImportAttribute")) && document.kind == DocumentKind::Source {
-        let is_named = document.text.slice(declaration.span).contains("EntryPoint");
-        return (!is_named).then(|| "The native function is found by this name. Set EntryPoint first.".to_owned());
+    let lacks =
+        |property| document.kind == DocumentKind::Source && !document.text.slice(declaration.span).contains(property);
+    if special::is_native_import(symbol) && lacks("EntryPoint") {
+        return Some("The native function is found by this name. Set EntryPoint first.".to_owned());
     }
-    if symbol.name == "Main" && symbol.is(Subkind::Ordinary) && symbol.has(Traits::STATIC) {
+    if special::has_attribute(symbol, "UnsafeAccessor") && lacks("Name =") && lacks("Name=") && lacks(".Constructor") {
+        return Some("The runtime finds the member by this name. Set Name first.".to_owned());
+    }
+    if !symbol.is_named_after_type()
+        && [symbol.name.as_str(), new].iter().any(|name| special::serves_record(symbol, name))
+    {
+        return Some(special::SERVES_RECORD.to_owned());
+    }
+    let is_attribute = symbol.ancestors().iter().any(|(ancestor, _)| ancestor.display == "System.Attribute");
+    if is_attribute && symbol.display.starts_with("System.") {
+        return Some("This stands in for an attribute of the runtime, which tools find by its name.".to_owned());
+    }
+    if special::may_be_entry_point(symbol) {
         let mut arguments = index.solution().project(declaration.file.project()).arguments.iter();
         return arguments.any(|argument| argument.ends_with("exe")).then(|| "This is an entry point.".to_owned());
     }
@@ -126,35 +121,6 @@ fn check_attribute_strings(index: &Index<'_>, renaming: &Renaming, unverified: &
         }
     }
     Ok(())
-}
-
-/// Anonymous types and tuples of one shape are one type, however unrelated the code that declares them.
-fn check_shapes(renaming: &Renaming, conflicts: &mut Places) {
-    let (survey, symbol) = (&renaming.survey, &renaming.survey.family[0]);
-    if !symbol.has(Traits::STRUCTURAL) {
-        return;
-    }
-    let declared = survey.uses.iter().map(|(_, found)| found).filter(|found| found.roles.contains(Roles::DECLARATION));
-    // A tuple's names must agree between a member and its overrides, which bear one name.
-    let owner = |found: &Use| {
-        found
-            .enclosing()
-            .map(|member| if symbol.kind == SymbolKind::Field { member.name.clone() } else { member.display.clone() })
-    };
-    if declared.clone().map(owner).collect::<BTreeSet<_>>().len() > 1 {
-        declared.for_each(|found| {
-            conflicts.add(found.location(), "Several members declare this shape, and all would change.")
-        });
-    }
-}
-
-/// `@bind-Value` also needs `ValueChanged`, which would keep its name.
-fn check_markup(renaming: &Renaming, conflicts: &mut Places) {
-    for place in renaming.survey.uses.iter().map(|(_, found)| found.location()) {
-        if place.document().is_razor() && margins(&place.document().text, place.span).0.ends_with("@bind-") {
-            conflicts.add(place, format!("@bind- pairs this name with {}Changed.", renaming.old));
-        }
-    }
 }
 
 /// In `Shop.Missing`, where the second name does not bind, the first may be a package's namespace too.

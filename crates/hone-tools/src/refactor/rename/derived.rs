@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use hone_plugin::index::{Index, Need, Symbol, SymbolKind};
+use hone_plugin::model::reply::Location;
 use hone_plugin::model::{ProjectId, Result};
 
 use super::Renaming;
 use crate::refactor::proof::{Proof, regenerated};
 use crate::refactor::reach::Reach;
+use crate::refactor::written::margins;
 
 /// The generated symbols whose names change, each with its new name. A symbol that just goes is given a name that
 /// nothing bears, so that the proof objects to its uses.
@@ -42,8 +44,36 @@ pub(super) fn names(proof: &Proof<'_>, renaming: &Renaming, reach: &Reach) -> Re
     Ok(derived)
 }
 
+/// `@bind-Value` also sets `ValueChanged` and `ValueExpression`.
+pub(super) fn binding_partners(index: &Index<'_>, renaming: &Renaming) -> Result<Vec<(Symbol, String)>> {
+    let is_bound = |place: Location| {
+        place.document().is_razor() && margins(&place.document().text, place.span).0.ends_with("@bind-")
+    };
+    let mut partners = Vec::new();
+    for (_, found) in renaming.survey.uses.iter().filter(|(_, found)| is_bound(found.location())) {
+        for suffix in ["Changed", "Expression"] {
+            let name = format!("{}{suffix}", renaming.old);
+            let wanted = (found.file.project(), found.file.document().path.as_path(), Need::names([&name]));
+            let owners: Vec<_> = found.target().iter().filter_map(Symbol::container).collect();
+            let is_akin =
+                |one: &Symbol, other: &Symbol| one == other || one.ancestors().iter().any(|(it, _)| it == other);
+            let is_partner = |symbol: &Symbol| {
+                let is_related = |own: Symbol| owners.iter().any(|owner| is_akin(&own, owner) || is_akin(owner, &own));
+                symbol.name == name && symbol.container().is_some_and(is_related)
+            };
+            for symbol in index.read_files([wanted])?.iter().flat_map(|file| file.uses()).filter_map(|it| it.target()) {
+                let partner = (symbol, format!("{}{suffix}", renaming.new));
+                if is_partner(&partner.0) && !partners.contains(&partner) {
+                    partners.push(partner);
+                }
+            }
+        }
+    }
+    Ok(partners)
+}
+
 /// The part of a name that generators build on.
-fn stem(name: &str) -> String {
+pub(super) fn stem(name: &str) -> String {
     name.strip_prefix("m_").unwrap_or(name).trim_start_matches('_').to_lowercase()
 }
 

@@ -14,9 +14,13 @@ use crate::refactor::objections::Objections;
 use crate::refactor::rewrite::{Piece, Rewrite};
 use crate::refactor::survey::describe;
 
-/// Respells each declaration and use, and spells out the names that were inferred from the old one.
-pub(super) fn plan(configurations: &Configurations<'_>, renaming: &Renaming, rewrite: &mut Rewrite) -> Result<()> {
-    let survey = &renaming.survey;
+/// Respells each declaration and use, and spells out the names that were inferred from the old one. Returns
+/// whether a tuple infers one.
+pub(super) fn plan(configurations: &Configurations<'_>, renaming: &Renaming, rewrite: &mut Rewrite) -> Result<bool> {
+    let (survey, mut infers_tuple) = (&renaming.survey, false);
+    for tag in &survey.tags {
+        rewrite.replace(tag, vec![Piece::Token(renaming.new.clone())]);
+    }
     let uses = survey.uses.iter().map(|(_, found)| (found.location(), found.roles));
     for (place, roles) in survey.declarations.iter().map(|declared| (declared.location(), Roles::empty())).chain(uses) {
         if !place.document().is_intermediate {
@@ -31,17 +35,19 @@ pub(super) fn plan(configurations: &Configurations<'_>, renaming: &Renaming, rew
         for (found, mention) in
             inferring.iter().zip(describe(index, inferring.iter().map(|found| (&found.file, found.span)))?)
         {
+            infers_tuple |= mention.is_in_tuple;
             let (Some(start), place) = (mention.infers_at, found.location()) else { continue };
             let label = format!("{}{} ", found.text(), if mention.is_in_tuple { ":" } else { " =" });
             rewrite.insert(&place, place.span.start.saturating_sub(found.span.start - start), label);
         }
     }
-    Ok(())
+    Ok(infers_tuple)
 }
 
 fn respelled(place: &Location, roles: Roles, renaming: &Renaming) -> String {
-    let is_short = names::value_of(place.text()) != renaming.old;
-    let name = names::without_attribute_suffix(&renaming.new).filter(|_| is_short).unwrap_or(&renaming.new);
+    let pair = renaming.pairs().into_iter().find(|(old, _)| *old == names::value_of(place.text()));
+    let short = || names::without_attribute_suffix(&renaming.new).unwrap_or(&renaming.new);
+    let name = pair.as_ref().map_or_else(short, |(_, new)| new);
     let text = &place.document().text;
     // `<param name="class">` takes no `@`, though a `cref` does.
     let before = text.as_str()[..text.bytes_of(place.span).start].trim_end_matches(['"', '\'', '=', ' ']);

@@ -1,35 +1,49 @@
 //! The proof that needs no second compilation.
 //!
-//! A type is only ever found by looking up its name: it overrides, implements and overloads nothing. So if nothing
-//! that its users can see bears the new name, each respelled token finds this type and no other token can. The tokens
-//! that keep the old name did not find this type before, and lose nothing when it goes.
+//! A token finds a type or member by looking up its name. So if nothing that the family's users can see bears the new
+//! name, each respelled token finds the family and no other token can, and no member comes to override, implement or
+//! hide another. The tokens that keep the old name chose something else before, and lose only a rival that did not win.
 
-use hone_plugin::index::Symbol;
-use hone_plugin::model::{DocumentKind, Result, Scope};
+use hone_plugin::index::{Declaration, Symbol, SymbolKind};
+use hone_plugin::model::{DocumentKind, Result, Scope, Span};
 use hone_plugin::roslyn::LibrariesMayName;
 use rayon::prelude::*;
 
-use super::{Renaming, conventions};
+use super::{Renaming, conventions, derived};
 use crate::refactor::configurations::Configurations;
 use crate::refactor::names;
+use crate::refactor::reach::Reach;
 
 pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Renaming) -> Result<bool> {
     let (loaded, survey) = (configurations.loaded(), &renaming.survey);
     // The compiler reserves names such as `get_Total`, and warns of types in lower case.
-    let is_plain =
-        !renaming.new.contains('_') && renaming.new.contains(|character: char| !character.is_ascii_lowercase());
-    if !is_plain || !survey.family.iter().all(Symbol::is_type) || conventions::needs_full_compilation(loaded, renaming)
+    let is_plain = !renaming.new.trim_start_matches('_').contains('_')
+        && (!survey.family[0].is_type() || renaming.new.contains(|character: char| !character.is_ascii_lowercase()));
+    let is_type_or_member = |symbol: &Symbol| symbol.documentation_id.is_some() && symbol.kind != SymbolKind::Namespace;
+    // What a member hides would come into view.
+    let may_hide = |declaration: &Declaration| {
+        let header = Span::between(declaration.span.start, declaration.name_span.start);
+        declaration.file.document().text.slice(header).split_whitespace().any(|word| word == "new")
+    };
+    if !is_plain
+        || !survey.family.iter().all(is_type_or_member)
+        || survey.declarations.iter().any(may_hide)
+        || conventions::needs_full_compilation(loaded, renaming)
     {
         return Ok(false);
     }
-    let reach = loaded.reach_of(&survey.family);
+    let reach = Reach::of(loaded, &survey.family).scope;
     let visible = Scope::of(loaded.solution().with_dependencies(reach.projects.iter().copied()));
     let mut taken = renaming.new_spellings();
-    taken.insert(format!("{}Attribute", renaming.new));
-    // A generator that reads a type says its name, or part of it, somewhere in what it writes.
+    if survey.family[0].is_type() {
+        taken.insert(format!("{}Attribute", renaming.new));
+    } else if survey.family[0].kind != SymbolKind::Method {
+        taken.extend(["get", "set", "add", "remove"].map(|accessor| format!("{accessor}_{}", renaming.new)));
+    }
+    // A generator that reads a symbol says its name, or part of it, somewhere in what it writes.
     let stem = names::without_attribute_suffix(&renaming.old).unwrap_or(&renaming.old);
-    let stem =
-        stem.strip_prefix('I').filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(stem).to_lowercase();
+    let stem = stem.strip_prefix('I').filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(stem);
+    let stem = derived::stem(stem.strip_suffix("Async").unwrap_or(stem));
     for index in configurations.all() {
         index.prepare(&visible.projects)?;
         for &project in &visible.projects {

@@ -5,10 +5,13 @@ mod derived;
 mod edits;
 mod family;
 mod fresh;
+mod resolve;
+mod routes;
+mod shapes;
 mod verify;
 
-use hone_plugin::index::{Subkind, Symbol, SymbolKind};
-use hone_plugin::model::{DocumentKind, Error, Result, SymbolSelector};
+use hone_plugin::index::{Subkind, Symbol, SymbolKind, Traits};
+use hone_plugin::model::{DocumentKind, Error, LocationSelector, Result, SymbolSelector};
 use hone_plugin::{Context, MutationCandidate, MutationTool};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -19,6 +22,7 @@ use super::objections::Objections;
 use super::proof::Proof;
 use super::reach::Reach;
 use super::rewrite::Rewrite;
+use super::special;
 use super::survey::Survey;
 
 #[derive(Default)]
@@ -62,11 +66,17 @@ impl Renaming {
         Ok(Self { survey, old, new: new.to_owned() })
     }
 
+    /// The old and the new name, and likewise those of any accessors that code can call.
+    fn pairs(&self) -> Vec<(String, String)> {
+        let [old, new] = [&self.old, &self.new].map(|name| special::accessor_names(&self.survey.family[0], name));
+        old.into_iter().zip(new).chain([(self.old.clone(), self.new.clone())]).collect()
+    }
+
     /// The tokens that will name the family.
     fn new_spellings(&self) -> Names {
         let is_type = self.survey.family.iter().any(|member| member.is_type() || member.kind == SymbolKind::Alias);
         let short = names::without_attribute_suffix(&self.new).filter(|_| is_type);
-        short.into_iter().chain([self.new.as_str()]).map(str::to_owned).collect()
+        short.into_iter().map(str::to_owned).chain(self.pairs().into_iter().map(|(_, new)| new)).collect()
     }
 }
 
@@ -84,20 +94,26 @@ impl MutationTool for RenameSymbol {
         let (index, mut objections) = (context.index(), Objections::default());
         let mut configurations = Configurations::new(index);
         let seeds = if request.rename_overloads { family::overloads(index, &symbol)? } else { vec![symbol] };
-        let renaming = Renaming::new(&mut configurations, seeds, &new, &mut objections)?;
+        let mut renaming = Renaming::new(&mut configurations, seeds, &new, &mut objections)?;
+        if let Some(chosen) = place_of(&request.symbol).filter(|_| renaming.survey.family[0].has(Traits::STRUCTURAL)) {
+            let chosen = context.resolve_location(&chosen)?;
+            shapes::narrow(&configurations, &mut renaming.survey, &chosen, &mut objections.unverified)?;
+        }
         check_is_written(&renaming, &mut objections)?;
         conventions::check(index, &renaming, &request, &mut objections)?;
         let mut rewrite = Rewrite::default();
-        edits::plan(&configurations, &renaming, &mut rewrite)?;
+        let infers_tuple = edits::plan(&configurations, &renaming, &mut rewrite)?;
         edits::plan_options(&configurations, &renaming, &request, &mut rewrite, &mut objections)?;
         objections.raise(&attempt, request.allow_unverified)?;
 
-        if !fresh::is_proof_enough(&configurations, &renaming)? {
+        if infers_tuple || !fresh::is_proof_enough(&configurations, &renaming)? {
             let reach = Reach::of(index, &renaming.survey.family);
             let new_spellings = renaming.new_spellings();
             configurations.cover(&reach.read(index, &new_spellings)?, &new_spellings, &mut objections.unverified)?;
+            let mut followers = derived::names(&Proof::new(index, &rewrite.finish())?, &renaming, &reach)?;
+            followers.extend(derived::binding_partners(index, &renaming)?);
             let mut renamings = vec![renaming];
-            for (symbol, new) in derived::names(&Proof::new(index, &rewrite.finish())?, &renamings[0], &reach)? {
+            for (symbol, new) in followers {
                 let renaming = Renaming::new(&mut configurations, vec![symbol], &new, &mut objections)?;
                 edits::plan(&configurations, &renaming, &mut rewrite)?;
                 renamings.push(renaming);
@@ -108,6 +124,14 @@ impl MutationTool for RenameSymbol {
         }
         objections.note_allowed(context);
         Ok(MutationCandidate::new(context.solution(), rewrite.finish().changes, summary))
+    }
+}
+
+/// Only a location can select a member of an anonymous type or tuple.
+fn place_of(selector: &SymbolSelector) -> Option<LocationSelector> {
+    match selector {
+        SymbolSelector::Text(text) => Some(LocationSelector::Text(text.clone())),
+        SymbolSelector::Fields { location, .. } => location.clone(),
     }
 }
 

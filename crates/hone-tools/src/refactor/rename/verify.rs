@@ -6,7 +6,7 @@ use hone_plugin::index::{Index, Need, Roles, Symbol, SymbolKind, Traits, Use};
 use hone_plugin::model::{Change, DocumentKind, Result};
 use hone_plugin::roslyn::LibrariesMayName;
 
-use super::{Renaming, conventions};
+use super::{Renaming, conventions, resolve};
 use crate::refactor::configurations::Configurations;
 use crate::refactor::names::{self, Names};
 use crate::refactor::objections::{Objections, Places};
@@ -14,29 +14,28 @@ use crate::refactor::proof::{Checks, Keys, Proof, Rebinding};
 use crate::refactor::reach::Reach;
 use crate::refactor::rewrite::Rewrite;
 
-/// Proves `rewrite`, after qualifying any name that it would let another symbol capture.
+/// Proves `rewrite`, after adding to it what keeps other symbols from capturing a name.
 pub(super) fn verify(
     configurations: &Configurations<'_>,
     renamings: &[Renaming],
     rewrite: &mut Rewrite,
     objections: &mut Objections,
 ) -> Result<()> {
-    let rebindings = prove(configurations, renamings, rewrite, objections)?;
-    if rebindings.is_empty() {
-        return Ok(());
-    }
-    let qualifiers: Option<Vec<_>> = rebindings.iter().map(qualifier).collect();
-    // A qualifier can be captured in turn, unless it starts at the root.
-    for root in ["", "global::"] {
-        let Some(qualifiers) = &qualifiers else { break };
-        let mut qualified = rewrite.clone();
-        for (Rebinding { place, .. }, (short, full)) in rebindings.iter().zip(qualifiers) {
-            let text = if root.is_empty() || full == "this." { short.clone() } else { format!("{root}{full}") };
-            qualified.insert(place, place.span.start, text);
-        }
+    let rebindings = prove(configurations, renamings, rewrite, false, objections)?;
+    let is_clash = renamings[0].survey.definitions().any(|place| objections.conflicts.contains(&place));
+    let ways: [&dyn Fn() -> Result<Option<Rewrite>>; 3] = [
+        &|| Ok(resolve::by_qualifying(rewrite, &rebindings, false)),
+        // A qualifier can be captured in turn, unless it starts at the root.
+        &|| Ok(resolve::by_qualifying(rewrite, &rebindings, true)),
+        &|| resolve::by_renamer(configurations.loaded(), &renamings[0], rewrite, &rebindings),
+    ];
+    for way in ways.iter().filter(|_| !rebindings.is_empty() && !is_clash) {
+        let Some(resolved) = way()? else { continue };
         let mut remaining = Objections { conflicts: Places::default(), unverified: objections.unverified.clone() };
-        if prove(configurations, renamings, &qualified, &mut remaining)?.is_empty() && remaining.conflicts.is_empty() {
-            (*rewrite, objections.conflicts) = (qualified, remaining.conflicts);
+        if prove(configurations, renamings, &resolved, true, &mut remaining)?.is_empty()
+            && remaining.conflicts.is_empty()
+        {
+            (*rewrite, objections.conflicts) = (resolved, remaining.conflicts);
             return Ok(());
         }
     }
@@ -44,29 +43,13 @@ pub(super) fn verify(
     Ok(())
 }
 
-/// What to write before a simple name so that it keeps its meaning: a short form and one from the root.
-fn qualifier(rebinding: &Rebinding) -> Option<(String, String)> {
-    let cannot = Roles::QUALIFIED | Roles::DECLARATION | Roles::ARGUMENT_NAME | Roles::THROUGH_ALIAS | Roles::UNBOUND;
-    let symbol = rebinding.was.iter().find(|symbol| !symbol.is_named_after_type())?;
-    if rebinding.roles.intersects(cannot) || symbol.documentation_id.is_none() {
-        return None;
-    }
-    let is_static =
-        symbol.is_type() || symbol.kind == SymbolKind::Namespace || symbol.has(Traits::STATIC | Traits::CONST);
-    if !is_static && !rebinding.roles.contains(Roles::DOCUMENTATION) {
-        return Some(("this.".to_owned(), "this.".to_owned()));
-    }
-    let Some(owner) = symbol.container() else { return Some(("global::".to_owned(), String::new())) };
-    let full = format!("{}.", owner.display);
-    let outside = owner.container().filter(|_| owner.is_type()).map_or(0, |outer| outer.display.len() + 1);
-    Some((full.get(outside..)?.to_owned(), full))
-}
-
-/// Gives the tokens that change their meaning, and raises every other objection.
+/// Gives the tokens that change their meaning, and raises every other objection. Where more than names was
+/// written, `is_resolved`, the compiler checks each edited body too.
 fn prove(
     configurations: &Configurations<'_>,
     renamings: &[Renaming],
     rewrite: &Rewrite,
+    is_resolved: bool,
     objections: &mut Objections,
 ) -> Result<Vec<Rebinding>> {
     let (rewritten, loaded) = (rewrite.finish(), configurations.loaded());
@@ -74,7 +57,7 @@ fn prove(
     let new_names: Names = renamings.iter().flat_map(Renaming::new_spellings).collect();
     let names: Names =
         renamings.iter().flat_map(|renaming| &renaming.survey.spellings).chain(&new_names).cloned().collect();
-    let old_names = renamings.iter().map(|renaming| (renaming.new.clone(), renaming.old.clone())).collect();
+    let old_names = renamings.iter().flat_map(Renaming::pairs).map(|(old, new)| (new, old)).collect();
     let keys = Keys { old_names, ..Keys::default() };
     let mut reach = Reach::of(loaded, &family);
     for change in &rewritten.changes {
@@ -110,9 +93,17 @@ fn prove(
                     renamed.push(declaration.symbol);
                 }
             }
-            // A keyword may start to parse as one, and a spelled-out name may repeat another.
+            if family[0].has(Traits::STRUCTURAL) {
+                // A tuple's names must agree between declarations, whichever of them changed.
+                let declaring = file.uses().filter(|found| found.roles.contains(Roles::DECLARATION));
+                for found in declaring.filter(|found| names.contains(found.text())) {
+                    checks.add_file(project, &document.path, Some(found.span));
+                }
+            }
+            // A keyword may start to parse as one, a spelled-out name may repeat another, and a method group may lose its
+            // natural type.
             let is_delicate = |found: &Use| {
-                found.roles.intersects(Roles::DECLARATION | Roles::INFERS_NAME)
+                found.roles.intersects(Roles::DECLARATION | Roles::INFERS_NAME | Roles::CANDIDATE)
                     || names::is_contextual_keyword(found.text())
             };
             for found in file
@@ -127,6 +118,10 @@ fn prove(
                 );
             }
         }
+        if is_resolved {
+            checks.add_edited(&proof);
+        }
+        proof.compare_markup(&keys, &reach.scope.projects, &mut objections.conflicts)?;
         checks.add_regenerated(&proof, &reach.scope.projects)?;
         if regroups || conventions::needs_full_compilation(loaded, &renamings[0]) {
             checks.add_projects(&reach.scope.projects);

@@ -1,5 +1,7 @@
 //! Binds the calls and the parameters' names again in the changed solution.
 
+use std::collections::BTreeSet;
+
 use hone_plugin::index::{Declaration, File, Index, Need, Roles, Subkind, Symbol, SymbolKind, Traits, Use};
 use hone_plugin::model::Result;
 use hone_plugin::model::reply::Location;
@@ -11,7 +13,10 @@ use crate::refactor::objections::{Objections, Places};
 use crate::refactor::proof::{Checks, Keys, Proof, Rebinding};
 use crate::refactor::reach::Reach;
 use crate::refactor::rewrite::Rewritten;
+use crate::refactor::special;
 use crate::refactor::survey::{Survey, calling_tokens};
+
+const TEST_DATA: &str = "InlineData MemberData ClassData TestCase TestCaseSource DataRow DynamicData";
 
 /// The names that stop or start meaning a parameter.
 fn parameter_names(survey: &Survey, slots: &Slots<'_>) -> Names {
@@ -49,12 +54,19 @@ pub(super) fn cover(
     Ok(configurations.all().count() > known)
 }
 
-/// Notes what binding again would not show: a native function's own signature, and other inferred type arguments.
+/// Notes what binding again would not show: signatures that something else must match, and other inferred type arguments.
 pub(super) fn doubt(survey: &Survey, slots: &Slots<'_>, unverified: &mut Places) {
     let symbol = slots.symbol;
-    if symbol.attributes.iter().any(|name| name == "DllImportAttribute" || name == "LibraryImportAttribute") {
-        unverified.add(survey.definitions().next(), "The native function's parameters do not change with these.");
-    }
+    let outside = if special::is_native_import(symbol) || survey.family.iter().any(special::is_com_member) {
+        Some("The native function's parameters do not change with these.")
+    } else if special::has_attribute(symbol, "UnsafeAccessor") {
+        Some("The runtime finds the member by these parameters.")
+    } else if special::has_attribute(symbol, TEST_DATA) && !slots.only_appends_optional() {
+        Some("The test's data is passed by position, and does not change with these parameters.")
+    } else {
+        None
+    };
+    outside.into_iter().for_each(|reason| unverified.add(survey.definitions().next(), reason));
     let head = symbol.display.split('(').next().and_then(|head| head.strip_suffix('>'));
     let Some((_, type_parameters)) = head.and_then(|head| head.rsplit_once('<')) else { return };
     let mentions =
@@ -128,6 +140,7 @@ impl Change<'_> {
                 check_deconstructions(before, record, &reach, &mut objections.conflicts)?;
             }
             objections.conflicts.extend(proof.new_relatives(&keys, &survey.family, &changed)?.1);
+            self.check_implicit_calls(&proof, &changed, &mut objections.conflicts)?;
             if !objections.conflicts.is_empty() {
                 return Ok(());
             }
@@ -144,11 +157,38 @@ impl Change<'_> {
                     .flat_map(|member| file.uses_of(member.id))
                     .for_each(|found| checks.add_file(project, path, Some(found.span)));
             }
-            if symbol.is(Subkind::Constructor) && symbol.parameters.is_empty() || symbol.name == "Main" {
+            if symbol.is(Subkind::Constructor) && symbol.parameters.is_empty()
+                || special::has_unrecorded_uses(symbol, &symbol.name)
+            {
                 // A `new()` constraint needs this constructor, and no use records that.
                 checks.add_projects(&reach.scope.projects);
             }
             proof.check(checks, objections)?;
+        }
+        Ok(())
+    }
+
+    /// With other parameters, a member may start or stop being the one that the compiler calls unasked.
+    fn check_implicit_calls(&self, proof: &Proof<'_>, changed: &[Symbol], conflicts: &mut Places) -> Result<()> {
+        if self.survey.family.iter().chain(changed).any(|member| special::serves_record(member, &member.name)) {
+            conflicts.add(self.survey.definitions().next(), special::SERVES_RECORD);
+        }
+        let needs_no_argument = |member: &Symbol| member.parameters.iter().all(|it| it.is_optional || it.is_params);
+        let mut members = changed.to_vec();
+        members
+            .retain(|member| member.is_found_by_name() || member.is(Subkind::Constructor) && needs_no_argument(member));
+        if members.is_empty() {
+            return Ok(());
+        }
+        let start = |place: Location| (place.document().path.clone(), place.span.start);
+        let known: BTreeSet<_> = self.uses.iter().map(|(_, found)| start(found.location())).collect();
+        let uses = proof.after.uses_of(&members, &proof.after.whole_solution())?.uses;
+        for found in uses.iter().filter(|found| found.roles.contains(Roles::IMPLICIT)) {
+            let place = proof.original(&found.location());
+            let is_old = proof.rewritten.old_offset(&found.file.document().path, found.span.start).is_some();
+            if is_old && !place.document().is_intermediate && !known.contains(&start(place.clone())) {
+                conflicts.add(place, "The compiler would call the changed member here.");
+            }
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use super::Survey;
 use crate::refactor::names;
 use crate::refactor::objections::{Objections, Places};
 use crate::refactor::reach::Reach;
+use crate::refactor::special::is_extension;
 
 impl Survey {
     /// Objects where a member is bound to something that a refactoring cannot change with it.
@@ -100,7 +101,7 @@ pub(super) fn lacks_references(index: &Index<'_>, file: &File) -> bool {
 }
 
 /// Whether a method can be given so many arguments. Anything else that is called is a delegate, and might.
-pub(super) fn accepts(symbol: &Symbol, count: usize) -> bool {
+pub(in crate::refactor) fn accepts(symbol: &Symbol, count: usize) -> bool {
     let parameters = &symbol.parameters;
     let required = parameters.iter().filter(|parameter| !parameter.is_optional && !parameter.is_params).count();
     let has_receiver = symbol.has(Traits::EXTENSION_METHOD);
@@ -109,10 +110,6 @@ pub(super) fn accepts(symbol: &Symbol, count: usize) -> bool {
         || count + usize::from(has_receiver) >= required
             && (count <= parameters.len() + usize::from(is_in_block)
                 || parameters.iter().any(|parameter| parameter.is_params))
-}
-
-pub(in crate::refactor) fn is_extension(symbol: &Symbol) -> bool {
-    symbol.has(Traits::EXTENSION_METHOD) || symbol.container().is_some_and(|owner| owner.is(Subkind::Extension))
 }
 
 fn may_implement(symbol: &Symbol) -> bool {

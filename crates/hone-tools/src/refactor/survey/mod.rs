@@ -5,8 +5,8 @@ mod unnamed;
 
 use std::collections::BTreeMap;
 
-pub(super) use doubts::is_extension;
-use doubts::{accepts, lacks_references};
+pub(super) use doubts::accepts;
+use doubts::lacks_references;
 use hone_plugin::index::{Declaration, File, Index, Roles, Subkind, Symbol, SymbolKind, Use};
 use hone_plugin::model::reply::Location;
 use hone_plugin::model::{DocumentKind, Result, Span};
@@ -18,6 +18,7 @@ use super::configurations::Configurations;
 use super::names::{self, Names};
 use super::objections::{Objections, Places};
 use super::reach::Reach;
+use super::{markup, special};
 
 const UNSPELLED: Roles = Roles::IMPLICIT.union(Roles::THROUGH_ALIAS);
 
@@ -31,6 +32,8 @@ pub(super) struct Survey {
     pub declarations: Vec<Declaration>,
     /// Each with the position of its configuration. Locals, parameters and the like are declared by one.
     pub uses: Vec<(usize, Use)>,
+    /// Names in Razor markup that no token of the generated code stands for.
+    pub tags: Vec<Location>,
 }
 
 /// Says which other symbols a file shows to belong with a family.
@@ -53,9 +56,16 @@ impl Survey {
         let may_be_attribute =
             seeds[0].is_type() || seeds[0].kind == SymbolKind::Alias || seeds[0].is(Subkind::Constructor);
         let short = names::without_attribute_suffix(&name).filter(|_| may_be_attribute).map(str::to_owned);
-        let spellings: Names = short.into_iter().chain([name]).collect();
-        let mut survey =
-            Self { family: Vec::new(), spellings, files: Vec::new(), declarations: Vec::new(), uses: Vec::new() };
+        let accessors = special::accessor_names(&seeds[0], &name);
+        let spellings: Names = short.into_iter().chain(accessors).chain([name]).collect();
+        let mut survey = Self {
+            family: Vec::new(),
+            spellings,
+            files: Vec::new(),
+            declarations: Vec::new(),
+            uses: Vec::new(),
+            tags: Vec::new(),
+        };
         while !seeds.is_empty() {
             for seed in &seeds {
                 survey.join(loaded.family(seed)?);
@@ -88,14 +98,22 @@ impl Survey {
         for (position, index) in configurations.all().enumerate() {
             survey.read_uses(position, index, &mut objections.unverified)?;
         }
-        unnamed::doubt_child_content(&survey.declarations, &survey.files[0], &mut objections.unverified);
+        for member in survey.family.iter().filter(|member| !member.is_library()) {
+            survey.tags.extend(markup::mentions(loaded, member)?);
+        }
+        unnamed::doubt_child_content(loaded, &survey, &mut objections.unverified);
+        unnamed::doubt_params_collections(loaded, &survey, &mut objections.unverified);
         survey.doubt_foreign_files(loaded, &mut objections.unverified);
         Ok(survey)
     }
 
     /// Whether a token that names `symbol` names one of the family.
     pub fn includes(&self, symbol: &Symbol) -> bool {
+        let is_accessor_of = |member: &Symbol| {
+            member.container == symbol.container && special::accessor_names(member, &member.name).contains(&symbol.name)
+        };
         self.family.contains(symbol)
+            || symbol.kind == SymbolKind::Method && self.family.iter().any(is_accessor_of)
             || symbol.is_named_after_type() && symbol.container().is_some_and(|owner| self.family.contains(&owner))
     }
 

@@ -1,13 +1,15 @@
 //! Places that depend on a symbol without any token that binds to it.
 
-use hone_plugin::index::{Declaration, File, Need, Subkind, Symbol, SymbolKind};
-use hone_plugin::model::Result;
+use hone_plugin::index::{File, Index, Need, Subkind, Symbol, SymbolKind};
+use hone_plugin::model::{Result, Span};
 
+use super::Survey;
 use crate::refactor::configurations::Configurations;
+use crate::refactor::markup;
 use crate::refactor::names::Names;
 use crate::refactor::objections::Places;
 use crate::refactor::reach::Reach;
-use crate::refactor::written::is_from_markup;
+use crate::refactor::written::margins;
 
 /// The tokens at which a constructor or an indexer is called without a name.
 pub(in crate::refactor) fn calling_tokens(symbol: &Symbol) -> Names {
@@ -46,19 +48,36 @@ pub(super) fn cover_calls(
     configurations.cover(&index.read_files(wanted)?, &anywhere, unverified)
 }
 
-/// Razor passes a component's child content under a name in a string, from a tag or from no tag at all.
-pub(super) fn doubt_child_content(declarations: &[Declaration], files: &[File], unverified: &mut Places) {
-    for Declaration { symbol, .. } in declarations {
-        let is_fragment = symbol.type_data(symbol.r#type).is_some_and(|data| data.display.contains("RenderFragment"));
-        if !is_fragment || !symbol.attributes.iter().any(|name| name == "ParameterAttribute") {
-            continue;
+/// Razor passes what a component's tag holds as `ChildContent`, whether or not a tag says so.
+pub(super) fn doubt_child_content(index: &Index<'_>, survey: &Survey, unverified: &mut Places) {
+    let is_it = |symbol: &&Symbol| symbol.name == "ChildContent" && markup::is_parameter(symbol);
+    let Some(owner) = survey.family.iter().find(is_it).and_then(Symbol::container) else { return };
+    for file in &survey.files[0] {
+        let Some(markup) = markup::component_markup(index, file.document()) else { continue };
+        let passed = file.document().text.find_word("\"ChildContent\"").count();
+        let labelled = survey.tags.iter().filter(|tag| {
+            tag.document().path == markup.path
+                && tag.project() == file.project()
+                && margins(&markup.text, tag.span).0.ends_with('<')
+        });
+        if passed > labelled.count() {
+            let place = index.solution().location(file.project(), markup, Span::new(0, 0));
+            unverified.add(place, format!("This file may give {} content without a tag, as ChildContent.", owner.name));
         }
-        let literal = format!("\"{}\"", symbol.name);
-        for file in files.iter().filter(|file| is_from_markup(file)) {
-            let text = &file.document().text;
-            if let Some(found) = text.find_word(&literal).next() {
-                unverified
-                    .add(file.location(text.span_of(found)), format!("Markup may pass child content as {literal}."));
+    }
+}
+
+/// The arguments of a `params` collection go through its `Add`, and no fact says which overload each takes.
+pub(super) fn doubt_params_collections(index: &Index<'_>, survey: &Survey, unverified: &mut Places) {
+    let adders = survey.family.iter().filter(|member| member.name == "Add" && member.kind == SymbolKind::Method);
+    for owner in adders.filter(|member| !member.is_library()).filter_map(Symbol::container) {
+        let words = format!("params {}", owner.name);
+        for project in index.reach_of([&owner]).projects {
+            for document in index.solution().documents_of(project) {
+                for bytes in document.text.find_word(&words) {
+                    let place = index.solution().location(project, document, document.text.span_of(bytes));
+                    unverified.add(place, "Calls may pass these arguments through Add.");
+                }
             }
         }
     }
