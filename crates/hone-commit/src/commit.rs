@@ -75,10 +75,6 @@ impl Plan {
 }
 
 impl Locked<'_> {
-    pub fn plan(&self) -> &Plan {
-        &self.plan
-    }
-
     /// Writes every file or none. `on_phase` hears the commit's id and each phase as it begins.
     pub fn apply(self, mut on_phase: impl FnMut(&str, Phase)) -> Result<Applied, CommitError> {
         let journal = &self.plan.journal;

@@ -1,12 +1,12 @@
 //! The published tools, the host's own and those of plugins, in one shape.
 
-use hone_model::reply::{ReplyFormat, render};
-use hone_model::{Error, Result, Snapshot, WorkspaceSelector};
-use hone_plugin::{Handler, Tool, input_schema_of, output_schema_of};
-use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value, json};
 use std::sync::OnceLock;
+
+use hone_model::reply::ReplyFormat;
+use hone_model::{Result, Snapshot, WorkspaceSelector};
+use hone_plugin::{Handler, Schema, Tool, input_schema_of, output_schema_of, parse_arguments};
+use schemars::JsonSchema;
+use serde_json::{Map, Value, json};
 
 use crate::call::{Call, Common};
 use crate::tools::HostTool;
@@ -65,7 +65,6 @@ impl Traits {
     }
 }
 
-type Schema = Box<dyn Fn() -> Value + Send + Sync>;
 type Run = Box<dyn Fn(Value, &Call) -> Result<Reply> + Send + Sync>;
 
 /// Schemas are made on first use, so a command that runs one tool pays for one.
@@ -84,10 +83,7 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub fn of<T: HostTool + 'static>() -> Self {
-        let run = |arguments, call: &Call| {
-            let success = parse::<T>(arguments)?.run(call)?;
-            success.render_with(&call.host.config, |data, style| render(data, style).map_err(Error::internal))
-        };
+        let run = |arguments, call: &Call| parse_arguments::<T>(arguments)?.run(call)?.render(&call.host.config);
         Self {
             name: T::NAME.into(),
             family: "Host",
@@ -147,7 +143,7 @@ impl Entry {
         if let Some(members) = arguments.as_object_mut() {
             common.extend(self.added_arguments().filter_map(|name| members.shift_remove_entry(name)));
         }
-        (self.run)(arguments, &Call { host, caller, common: parse::<Common>(common.into())? })
+        (self.run)(arguments, &Call { host, caller, common: parse_arguments::<Common>(common.into())? })
     }
 
     /// Whether the mode and the tool set allow it.
@@ -210,9 +206,4 @@ pub(crate) fn subschema<T: JsonSchema>() -> Value {
     let mut schema = input_schema_of::<T>();
     schema.as_object_mut().map(|members| members.shift_remove("title"));
     schema
-}
-
-fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
-    serde_json::from_value(arguments)
-        .map_err(|error| Error::invalid_request(format!("The arguments are not valid: {error}.")))
 }

@@ -1,6 +1,5 @@
 //! Runs a plugin's query against a fresh snapshot, and stages what a plugin's mutation proposes.
 
-use hone_model::reply::render;
 use hone_model::{Error, ErrorCode, Result, Warning};
 use hone_plugin::{Context, Invocation, MutationCandidate, Settings};
 use schemars::JsonSchema;
@@ -79,8 +78,7 @@ pub(crate) fn mutate(
         staged = Staged { staged: true, summary: Some(summary), transaction: Some(StagedRevision { revision }) };
         snapshot = session.workspace.set_transaction(Some(transaction)).snapshot;
     }
-    let success = Success::new(staged, snapshot).with_warnings(warnings);
-    success.render_with(&call.host.config, |data, style| render(data, style).map_err(Error::internal))
+    Success::new(staged, snapshot).with_warnings(warnings).render(&call.host.config)
 }
 
 fn invoke<T>(

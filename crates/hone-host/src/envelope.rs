@@ -28,6 +28,13 @@ impl<T> Success<T> {
         Self { warnings: warnings.into_iter().collect(), ..self }
     }
 
+    pub fn render(self, config: &Config) -> Result<Reply>
+    where
+        T: Serialize,
+    {
+        self.render_with(config, |data, style| render(data, style).map_err(Error::internal))
+    }
+
     pub fn render_with(self, config: &Config, render_data: impl FnOnce(&T, Style) -> Result<Value>) -> Result<Reply> {
         let mut envelope = json!({ "ok": true, "data": null });
         if let Some(snapshot) = self.snapshot {

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use hone_commit::Store;
-use hone_model::{ErrorCode, Gap, Result, Task};
+use hone_model::{ErrorCode, Result, Task};
 use hone_msbuild::BuildProperties;
 use hone_plugin::Plugin;
 use rayon::prelude::*;
@@ -137,11 +137,6 @@ impl Host {
             let changes = view.active_transaction()?.changed_documents();
             Ok(changes.par_iter().map(|change| FileDiff::new(change, context_lines)).collect())
         })
-    }
-
-    /// What the load of the only open workspace could not cover.
-    pub fn load_gaps(&self) -> Result<Vec<Gap>> {
-        self.with_only_workspace(&Task::default(), |_, view| Ok(view.solution.blueprint().gaps.clone()))
     }
 
     /// Fetches and saves every fact about the only open workspace.

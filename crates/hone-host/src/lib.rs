@@ -18,7 +18,7 @@ mod policy;
 mod recovery;
 mod tools;
 mod transaction;
-pub mod wire;
+mod wire;
 mod workspace;
 
 pub use caller::{Answer, Approver, Caller, Choice, Prompt, PublishedTool, Reply};

@@ -23,7 +23,7 @@ mod symbol;
 mod view;
 mod words;
 
-pub use diagnostics::{DiagnosticFilter, ProjectErrors};
+pub use diagnostics::{DiagnosticFilter, ErrorComparison, ProjectErrors};
 pub use file::{Declaration, File, Use};
 pub use hierarchy::Descendant;
 pub use hone_roslyn::requests::{

@@ -1,4 +1,5 @@
 use hone_model::{Change, Fingerprint, Solution};
+use hone_roslyn::requests::Provider;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -33,12 +34,4 @@ pub enum CodeActionKind {
     CodeFix,
     Refactoring,
     FixAll,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Provider {
-    pub type_name: String,
-    pub assembly_name: String,
-    pub assembly_version: String,
 }

@@ -61,10 +61,12 @@ mod context;
 mod limit;
 mod registry;
 
-pub use candidate::{CodeActionKind, CodeActionOrigin, MutationCandidate, Provider};
+pub use candidate::{CodeActionKind, CodeActionOrigin, MutationCandidate};
 pub use context::{Context, Invocation, Settings};
+pub use hone_roslyn::requests::Provider;
 pub use limit::Limit;
 pub use registry::{
-    Handler, MutationTool, Plugin, QueryTool, Registry, Reply, Tool, input_schema_of, output_schema_of,
+    Handler, MutationTool, Plugin, QueryTool, Registry, Reply, Schema, Tool, input_schema_of, output_schema_of,
+    parse_arguments,
 };
 pub use {hone_index as index, hone_model as model, hone_roslyn::requests as roslyn, schemars, serde};

@@ -58,7 +58,8 @@ impl<T: Serialize + Send> Reply for T {
 }
 
 type Run<T> = Box<dyn Fn(Value, &Context<'_>) -> Result<T> + Send + Sync>;
-type Schema = Box<dyn Fn() -> Value + Send + Sync>;
+/// Makes a JSON schema when it is first needed.
+pub type Schema = Box<dyn Fn() -> Value + Send + Sync>;
 
 /// Takes the arguments that are left once the host has removed its own.
 pub enum Handler {
@@ -154,7 +155,7 @@ impl Registry {
     /// Adds a query that holds state of its own.
     pub fn add_query<T: QueryTool>(&mut self, tool: T) -> &mut Tool {
         let run: Run<Box<dyn Reply>> =
-            Box::new(move |arguments, context| Ok(Box::new(tool.run(parse(arguments)?, context)?)));
+            Box::new(move |arguments, context| Ok(Box::new(tool.run(parse_arguments(arguments)?, context)?)));
         self.add(
             Box::new(input_schema_of::<T::Request>),
             Some(Box::new(output_schema_of::<T::Response>)),
@@ -164,7 +165,8 @@ impl Registry {
 
     /// Adds a mutation that holds state of its own.
     pub fn add_mutation<T: MutationTool>(&mut self, tool: T) -> &mut Tool {
-        let run: Run<MutationCandidate> = Box::new(move |arguments, context| tool.run(parse(arguments)?, context));
+        let run: Run<MutationCandidate> =
+            Box::new(move |arguments, context| tool.run(parse_arguments(arguments)?, context));
         self.add(Box::new(input_schema_of::<T::Request>), None, Handler::Mutation(run))
     }
 
@@ -189,7 +191,8 @@ impl Registry {
     }
 }
 
-fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+/// A request from its JSON, or an `InvalidRequest`.
+pub fn parse_arguments<T: DeserializeOwned>(arguments: Value) -> Result<T> {
     serde_json::from_value(arguments)
         .map_err(|error| Error::invalid_request(format!("The arguments are not valid: {error}.")))
 }

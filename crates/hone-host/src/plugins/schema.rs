@@ -3,11 +3,12 @@
 use hone_model::{
     DocumentSelector, LocationSelector, ProjectSelector, ScopeSelector, SymbolSelector, WorkspaceSelector,
 };
+use hone_plugin::Schema;
 use serde_json::{Map, Value};
 
 use crate::catalog::subschema;
 
-pub(super) fn completed(schema: Value) -> Box<dyn Fn() -> Value + Send + Sync> {
+pub(super) fn completed(schema: Value) -> Schema {
     Box::new(move || {
         let mut schema = schema.clone();
         complete(&mut schema);

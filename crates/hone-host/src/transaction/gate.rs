@@ -2,25 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Instant;
 
+use hone_index::ErrorComparison;
 use hone_model::reply::Diagnostic;
-use hone_model::{Error, ErrorCode, Fingerprint, GapKind, ProjectId, Result, Solution, Warning, WarningCode};
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use hone_model::{Error, ErrorCode, GapKind, ProjectId, Result, Solution, Warning, WarningCode};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Transaction;
 use crate::call::Call;
 use crate::workspace::Workspace;
-
-/// The errors found so far, so that validate, review and commit compile each side once between them.
-#[derive(Clone, Default)]
-pub(super) struct KnownErrors(Arc<Mutex<ErrorsByProject>>);
-
-type ErrorsByProject = FxHashMap<(Fingerprint, ProjectId), Vec<Diagnostic>>;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -80,33 +72,29 @@ impl Validation {
             limitations: Vec::new(),
         };
         let mut flawed = validation.note_gaps(after, &affected);
-        let mut known = transaction.known_errors.0.lock();
-        known.retain(|(solution, _), _| [before.fingerprint(), after.fingerprint()].contains(solution));
-        for solution in [before, after] {
-            let key = |project| (solution.fingerprint(), project);
-            let missing: Vec<_> = affected.iter().copied().filter(|&id| !known.contains_key(&key(id))).collect();
-            match workspace.index.at(solution, call.task()).compiler_errors(&missing) {
-                Ok(found) => known.extend(found.into_iter().map(|found| (key(found.project), found.errors))),
-                Err(error) if error.code == ErrorCode::WorkerUnavailable => {
-                    flawed.extend(missing.iter().map(|&id| &after.project(id).path));
-                    validation.incomplete_reasons.insert(IncompleteReason::CompilationUnavailable);
-                    validation.limitations.push(error.message);
-                    break;
-                }
-                Err(error) => return Err(error),
+        let errors_in = |solution| workspace.index.at(solution, call.task()).compiler_errors(&affected);
+        let (old, new) = match errors_in(before).and_then(|old| Ok((old, errors_in(after)?))) {
+            Ok(sides) => sides,
+            Err(error) if error.code == ErrorCode::WorkerUnavailable => {
+                flawed.extend(affected.iter().map(|&id| &after.project(id).path));
+                validation.incomplete_reasons.insert(IncompleteReason::CompilationUnavailable);
+                validation.limitations.push(error.message);
+                Default::default()
             }
-        }
+            Err(error) => return Err(error),
+        };
+        let changes = transaction.changed_documents();
+        let comparison =
+            ErrorComparison::new(changes.iter().filter_map(|file| file.before.as_ref().zip(file.after.as_ref())));
+        let mut sides = old.iter().zip(&new);
         for &id in &affected {
             let project = after.project(id);
-            let counts = match [before, after].map(|side| known.get(&(side.fingerprint(), id))) {
-                [Some(old), Some(new)] => validation.compare(transaction, old, new),
-                _ => Counts::default(),
-            };
+            let counts = sides.next().map(|(old, new)| validation.compare(&comparison, &old.errors, &new.errors));
             validation.projects.push(ProjectResult {
                 project: after.display_path(&project.path),
                 target_framework: project.target_framework.clone(),
                 is_complete: !flawed.contains(&&project.path),
-                counts,
+                counts: counts.unwrap_or_default(),
             });
         }
         validation.finish(call, start);
@@ -134,25 +122,8 @@ impl Validation {
         flawed
     }
 
-    /// Compares as multisets of id, message and file, so an error that only moved is not new, but a second copy is.
-    fn compare(&mut self, transaction: &Transaction, old: &[Diagnostic], new: &[Diagnostic]) -> Counts {
-        let origins = transaction.origins_of_renamed_files();
-        let path = |error: &Diagnostic| error.location.as_ref().map(|location| location.document().path.clone());
-        let line = |error: &Diagnostic| error.location.as_ref().map(|location| location.source_line().to_owned());
-        let mut unmatched = FxHashMap::<_, Vec<_>>::default();
-        for error in old {
-            unmatched.entry((&error.id, &error.message, path(error))).or_default().push(line(error));
-        }
-        let mut introduced: Vec<_> = new.iter().collect();
-        // Errors on lines that read the same are paired first, so that the copy that is reported is the new one.
-        for must_read_the_same in [true, false] {
-            introduced.retain(|error| {
-                let origin = path(error).map(|path| origins.get(path.as_path()).map_or(path.clone(), PathBuf::from));
-                let (lines, own) = (unmatched.entry((&error.id, &error.message, origin)).or_default(), line(error));
-                let found = lines.iter().position(|line| !must_read_the_same || *line == own);
-                found.map(|index| lines.swap_remove(index)).is_none()
-            });
-        }
+    fn compare(&mut self, comparison: &ErrorComparison, old: &[Diagnostic], new: &[Diagnostic]) -> Counts {
+        let introduced = comparison.introduced(old, new);
         let counts = Counts {
             baseline_error_count: old.len(),
             staged_error_count: new.len(),
@@ -161,7 +132,7 @@ impl Validation {
         self.counts.baseline_error_count += counts.baseline_error_count;
         self.counts.staged_error_count += counts.staged_error_count;
         self.counts.introduced_error_count += counts.introduced_error_count;
-        self.introduced_diagnostics.extend(introduced.into_iter().cloned());
+        self.introduced_diagnostics.extend(introduced);
         counts
     }
 

@@ -9,7 +9,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::gate::KnownErrors;
 use super::{FileChange, Validated, changed_files};
 
 #[derive(Clone)]
@@ -17,7 +16,6 @@ pub(crate) struct Transaction {
     pub id: Uuid,
     /// Why nothing more can be staged or committed.
     pub conflict: Option<String>,
-    pub(super) known_errors: KnownErrors,
     baseline: Solution,
     baseline_id: Uuid,
     revisions: Vec<Revision>,
@@ -59,16 +57,7 @@ pub(crate) struct TransactionInfo {
 impl Transaction {
     pub fn new(baseline: Solution, baseline_id: Uuid, capacity: u32) -> Self {
         let (id, capacity) = (Uuid::new_v4(), capacity as usize);
-        Self {
-            id,
-            conflict: None,
-            known_errors: KnownErrors::default(),
-            baseline,
-            baseline_id,
-            revisions: Vec::new(),
-            position: 0,
-            capacity,
-        }
+        Self { id, conflict: None, baseline, baseline_id, revisions: Vec::new(), position: 0, capacity }
     }
 
     pub fn baseline(&self) -> &Solution {

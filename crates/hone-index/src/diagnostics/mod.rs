@@ -1,5 +1,6 @@
 //! What the compiler and the analyzers report. See `docs/diagnostics.md` for what is run again after an edit.
 
+mod compare;
 mod memory;
 mod pass;
 mod plan;
@@ -7,8 +8,9 @@ mod plan;
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+pub use compare::ErrorComparison;
 use hone_model::reply::{Diagnostic, Location, Severity};
-use hone_model::{Position, ProjectId, Result, Scope, Span};
+use hone_model::{DocumentKind, Position, ProjectId, Result, Scope, Span};
 use hone_roslyn::requests::{Diagnosis, Reported};
 pub(crate) use memory::Memory;
 use pass::Pass;
@@ -41,6 +43,12 @@ impl DiagnosticFilter {
         self.ids.is_empty() || self.ids.iter().any(|wanted| wanted.eq_ignore_ascii_case(id))
     }
 
+    fn may_admit_compiler_errors(&self) -> bool {
+        let is_compilers = |id: &String| id.to_ascii_uppercase().starts_with("CS");
+        (self.ids.is_empty() || self.ids.iter().any(is_compilers))
+            && (self.severities.is_empty() || self.severities.contains(&Severity::Error))
+    }
+
     fn admits(&self, finding: &Reported) -> bool {
         self.names(&finding.id)
             && finding.severity >= self.lowest()
@@ -53,9 +61,19 @@ impl Index<'_> {
     pub fn compiler_errors(&self, projects: &[ProjectId]) -> Result<Vec<ProjectErrors>> {
         self.for_each_project(projects, |project| {
             let checked = self.check(project, Pass::Compiler(Reach::Declarations))?;
-            let errors = self.describe(project, &checked.diagnosis, |finding| finding.severity == Severity::Error)?;
+            let mut errors =
+                self.describe(project, &checked.diagnosis, |finding| finding.severity == Severity::Error)?;
+            if !is_broken(&checked.diagnosis) {
+                errors.extend(self.describe(project, &self.check(project, Pass::Emit)?.diagnosis, |_| true)?);
+            }
             Ok(ProjectErrors { project, errors })
         })
+    }
+
+    /// The compiler's warnings, even where the project makes errors or suggestions of them.
+    pub fn compiler_warnings(&self, scope: &Scope) -> Result<Vec<Diagnostic>> {
+        let is_wanted = |finding: &Reported| finding.severity > Severity::Hidden && !finding.is_always_error;
+        self.merged(scope, |project| self.analyze(project, scope, Pass::Compiler(Reach::Declarations), is_wanted))
     }
 
     /// What the compiler and the generators report on a span, hidden diagnostics aside. A caret stands for its line.
@@ -75,13 +93,16 @@ impl Index<'_> {
         self.merged(scope, |project| {
             let compiled = self.check(project, self.compiler_pass(project, filter))?;
             let mut found = self.describe(project, &compiled.diagnosis, admits)?;
+            let is_broken = is_broken(&compiled.diagnosis);
+            if !is_broken && filter.may_admit_compiler_errors() {
+                found.extend(self.analyze(project, scope, Pass::Emit, admits)?);
+            }
             if filter.without_analyzers {
                 return Ok(found);
             }
             let analyzers = self.analyzers(project, filter)?;
             for (reach, names) in self.by_reach(project, scope, &analyzers, filter) {
-                let is_broken = || compiled.diagnosis.findings.iter().any(|finding| finding.is_always_error);
-                if reach == Reach::Bodies && is_broken() {
+                if reach == Reach::Bodies && is_broken {
                     self.note_incomplete(plan::HELD_BACK.to_owned());
                     continue;
                 }
@@ -104,7 +125,8 @@ impl Index<'_> {
         pass: Pass<'_>,
         is_wanted: impl Fn(&Reported) -> bool,
     ) -> Result<Vec<Diagnostic>> {
-        let checked = match scope.document.as_ref().filter(|file| pass.reach() == Reach::File && !file.is_razor()) {
+        let source = scope.document.as_ref().filter(|file| file.kind == DocumentKind::Source);
+        let checked = match source.filter(|_| pass.reach() == Reach::File) {
             Some(document) => self.check_file(project, pass, document)?,
             None => self.check(project, pass)?,
         };
@@ -173,6 +195,10 @@ impl Index<'_> {
         let (None, Some(path)) = (&written, &finding.path) else { return Ok(written) };
         Ok(self.document_in(project, path)?.map(|file| self.solution().location(project, &file, finding.span)))
     }
+}
+
+fn is_broken(compiled: &Diagnosis) -> bool {
+    compiled.findings.iter().any(|finding| finding.is_always_error)
 }
 
 fn identity(diagnostic: &Diagnostic) -> (&Option<Location>, &str, &str) {

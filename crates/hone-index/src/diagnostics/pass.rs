@@ -18,6 +18,8 @@ const MOST_FILES: usize = 24;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Pass<'a> {
     Compiler(Reach),
+    /// The errors that arise only when IL is written.
+    Emit,
     Analyzers(Reach, &'a [&'a str]),
     /// The analyzers of these rules, with the rules turned on.
     Rules(&'a [&'a str]),
@@ -27,7 +29,7 @@ impl<'a> Pass<'a> {
     pub fn reach(self) -> Reach {
         match self {
             Self::Compiler(reach) | Self::Analyzers(reach, _) => reach,
-            Self::Rules(_) => Reach::File,
+            Self::Emit | Self::Rules(_) => Reach::File,
         }
     }
 
@@ -35,13 +37,22 @@ impl<'a> Pass<'a> {
         Fingerprinter::default().add(version).add(format!("{self:?}")).finish()
     }
 
+    fn disk_key(self, version: Key) -> Key {
+        let kind = match self {
+            Self::Compiler(_) => "compiled",
+            Self::Emit => "emitted",
+            Self::Analyzers(..) | Self::Rules(_) => "analyzed",
+        };
+        Key { kind, content: self.key(version.content), ..version }
+    }
+
     fn request(self, project: ProjectId, files: Option<&'a [&'a Path]>) -> Diagnose<'a> {
         let (analyzers, rules) = match self {
-            Self::Compiler(_) => (None, None),
+            Self::Compiler(_) | Self::Emit => (None, None),
             Self::Analyzers(_, names) => (Some(names), None),
             Self::Rules(ids) => (None, Some(ids)),
         };
-        Diagnose { project, analyzers, rules, files }
+        Diagnose { project, analyzers, rules, emit: matches!(self, Self::Emit), files }
     }
 }
 
@@ -60,8 +71,7 @@ impl Index<'_> {
 
     pub(super) fn check(&self, project: ProjectId, pass: Pass<'_>) -> Result<Arc<Checked>> {
         let (view, memory) = (self.view(project)?, &self.store.diagnostics.checked);
-        let kind = if matches!(pass, Pass::Compiler(_)) { "compiled" } else { "analyzed" };
-        let key = Key { kind, content: pass.key(view.key.content), ..view.key };
+        let key = pass.disk_key(view.key);
         if let Some(known) = memory.find(key.project, |known| known.key == key.content) {
             return Ok(known);
         }
@@ -71,7 +81,10 @@ impl Index<'_> {
         let (diagnosis, part) = match self.store.disk.read(key) {
             Some(diagnosis) => (diagnosis, None),
             None => {
-                let earlier = memory.find(key.project, |known| lineage.is_some() && known.lineage == lineage);
+                // One error in lowering hides those in the lambdas of every file.
+                let is_whole = |known: &Checked| !matches!(pass, Pass::Emit) || known.diagnosis.findings.is_empty();
+                let earlier =
+                    memory.find(key.project, |known| lineage.is_some() && known.lineage == lineage && is_whole(known));
                 let derived = earlier.map(|earlier| self.derive(project, pass, &earlier, &documents)).transpose()?;
                 let (diagnosis, part) = match derived.flatten() {
                     Some((diagnosis, part)) => (diagnosis, Some(part)),
@@ -90,12 +103,15 @@ impl Index<'_> {
     /// At least the findings in one file, for a pass that needs no more than that file.
     pub(super) fn check_file(&self, project: ProjectId, pass: Pass<'_>, file: &Document) -> Result<Arc<Checked>> {
         let (view, memory) = (self.view(project)?, &self.store.diagnostics.checked);
-        let whole = pass.key(view.key.content);
-        let key = Fingerprinter::default().add(whole).add(&file.display_path).finish();
-        if let Some(known) = memory.find(view.key.project, |known| known.key == whole || known.key == key) {
+        let whole = pass.disk_key(view.key);
+        let key = Fingerprinter::default().add(whole.content).add(&file.display_path).finish();
+        if let Some(known) = memory.find(view.key.project, |known| known.key == whole.content || known.key == key) {
             return Ok(known);
         }
-        let diagnosis = self.ask(&pass.request(project, Some(&[&file.path])))?;
+        let diagnosis = match self.store.disk.read(whole) {
+            Some(diagnosis) => diagnosis,
+            None => self.ask(&pass.request(project, Some(&[&file.path])))?,
+        };
         Ok(memory.add(view.key.project, Checked { key, lineage: None, documents: Vec::new(), diagnosis, part: None }))
     }
 
@@ -141,7 +157,8 @@ impl Index<'_> {
             }
             None => Diagnosis { field_use: now.field_use.clone(), ..Diagnosis::default() },
         };
-        if now.field_use.is_none() || now.field_use != before.field_use || !now.findings.iter().all(is_inside) {
+        let is_local = now.findings.iter().chain(&before.findings).all(is_inside);
+        if !is_local || now.field_use.is_none() || now.field_use != before.field_use {
             return Ok(None);
         }
         let Some(mut findings) = without(&earlier.diagnosis.findings, &before.findings) else { return Ok(None) };

@@ -36,7 +36,7 @@ pub struct Offers {
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Offer {
-    pub provider: ProviderName,
+    pub provider: Provider,
     pub key: ActionKey,
     /// One for each of the key's diagnostics.
     pub messages: Vec<String>,
@@ -58,9 +58,9 @@ pub struct ActionKey {
     pub diagnostic_ids: Vec<String>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct ProviderName {
+pub struct Provider {
     pub type_name: String,
     pub assembly_name: String,
     pub assembly_version: String,
@@ -86,8 +86,8 @@ pub struct RunAction<'a> {
     pub search: ListActions<'a>,
     pub key: &'a ActionKey,
     pub fix_all: Option<FixAllScope>,
-    /// Fix All leaves files outside this directory alone.
-    pub root: &'a Path,
+    /// Fix All leaves these files alone.
+    pub passed_over: Vec<&'a Path>,
 }
 request!(RunAction<'a> -> ActionOutcome);
 
@@ -98,7 +98,7 @@ pub struct ActionOutcome {
     pub differences: Vec<SolutionDifference>,
     /// The type names of the rest.
     pub other_operations: Vec<String>,
-    pub fix_all_provider: Option<ProviderName>,
+    pub fix_all_provider: Option<Provider>,
     pub diagnostic_count: usize,
     pub analyzer_failures: Vec<String>,
 }

@@ -13,6 +13,8 @@ pub struct Diagnose<'a> {
     pub analyzers: Option<&'a [&'a str]>,
     /// These are turned on, whatever the project says.
     pub rules: Option<&'a [&'a str]>,
+    /// Has the compiler write IL, and report errors alone. For a project in which binding finds none.
+    pub emit: bool,
     /// `None` for the whole project.
     pub files: Option<&'a [&'a Path]>,
 }

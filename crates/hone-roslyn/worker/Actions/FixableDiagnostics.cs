@@ -9,8 +9,8 @@ internal sealed class FixableDiagnostics(HashSet<string> ids, bool isThorough, C
     private static readonly string[] UnusedFieldIds = ["CS0067", "CS0169", "CS0414", "CS0649"];
     private readonly ConcurrentDictionary<ProjectId, Lazy<Task<List<Diagnostic>>>> projects = new();
 
-    /// <summary>Files outside this directory, as the build's own are, cannot be changed.</summary>
-    public string Root { get; init; } = "";
+    /// <summary>Files whose diagnostics are left out of a whole project's.</summary>
+    public HashSet<string> PassedOver { get; init; } = [];
 
     /// <summary>Those that were handed out, once for all frameworks.</summary>
     public ConcurrentDictionary<(string, string?, TextSpan), bool> Seen { get; } = new();
@@ -29,7 +29,7 @@ internal sealed class FixableDiagnostics(HashSet<string> ids, bool isThorough, C
 
     public override async Task<IEnumerable<Diagnostic>> GetAllDiagnosticsAsync(Project project, CancellationToken cancellation) =>
         Counted((await Whole(project, cancellation)).Where(diagnostic => diagnostic.Location.SourceTree is not { } tree
-            || project.GetDocument(tree) is { } document and not SourceGeneratedDocument && !document.Folders.Contains("obj") && tree.FilePath.StartsWith(Root, StringComparison.Ordinal)));
+            || project.GetDocument(tree) is not (null or SourceGeneratedDocument) && !PassedOver.Contains(tree.FilePath)));
 
     private List<Diagnostic> Counted(IEnumerable<Diagnostic> diagnostics)
     {

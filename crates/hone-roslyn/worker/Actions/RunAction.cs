@@ -4,7 +4,7 @@ using Microsoft.CodeAnalysis.CodeFixes;
 namespace Hone.Worker;
 
 /// <summary>Finds an action again and computes what it, or its Fix All, would change.</summary>
-internal sealed record RunAction(ListActions Search, ActionKey Key, FixAllScope? FixAll, string Root) : IRequest
+internal sealed record RunAction(ListActions Search, ActionKey Key, FixAllScope? FixAll, HashSet<string> PassedOver) : IRequest
 {
     private sealed record ActionOutcome(SolutionDifference[] Differences, string[] OtherOperations, ProviderName? FixAllProvider, int DiagnosticCount, string[] AnalyzerFailures);
 
@@ -27,7 +27,7 @@ internal sealed record RunAction(ListActions Search, ActionKey Key, FixAllScope?
     private async Task<ActionOutcome> Compute(Document document, ListActions.Found found, CancellationToken cancellation)
     {
         var (solution, failures) = (document.Project.Solution, new ConcurrentQueue<string>());
-        var diagnostics = new FixableDiagnostics([.. Key.DiagnosticIds], isThorough: true, failures) { Root = Root };
+        var diagnostics = new FixableDiagnostics([.. Key.DiagnosticIds], isThorough: true, failures) { PassedOver = PassedOver };
         var fixAll = FixAll is null ? null : ((CodeFixProvider)found.Provider).GetFixAllProvider()!;
         var action = fixAll is null ? found.Action
             : await fixAll.GetFixAsync(new(document, (CodeFixProvider)found.Provider, FixAll!.Value, Key.EquivalenceKey, Key.DiagnosticIds.Distinct(), diagnostics, cancellation));

@@ -15,7 +15,7 @@ internal sealed record Reported(string Id, DiagnosticSeverity Severity, bool IsA
 }
 
 /// <summary>Runs the named analyzers, or those of the given rules, or else the compiler. The Rust twin documents the fields.</summary>
-internal sealed record Diagnose(int Project, HashSet<string>? Analyzers, HashSet<string>? Rules, string[]? Files) : IRequest
+internal sealed record Diagnose(int Project, HashSet<string>? Analyzers, HashSet<string>? Rules, bool Emit, string[]? Files) : IRequest
 {
     private sealed record Diagnosis(string[] Files, Reported[] Findings, Reported[] OfGenerators, string? FieldUse, string[] Failures);
 
@@ -25,6 +25,10 @@ internal sealed record Diagnose(int Project, HashSet<string>? Analyzers, HashSet
         var options = built.Inputs.AnalyzerOptions;
         var trees = Files?.Select(built.Tree).SelectMany(tree => WithOtherParts(built, tree)).Distinct().ToArray();
         var paths = Array.ConvertAll(trees ?? [], tree => tree.FilePath);
+        if (Emit)
+        {
+            return new Diagnosis(paths, Describe(Emitter.Errors(built.Compilation, trees, call.Cancellation)), [], "", []);
+        }
         if (Analyzers is null && Rules is null)
         {
             // A copy has bound nothing yet, so its record of the use of fields comes from these trees alone.
@@ -35,12 +39,23 @@ internal sealed record Diagnose(int Project, HashSet<string>? Analyzers, HashSet
             return new Diagnosis(paths, Describe(kept), Describe(built.GeneratorResults.Diagnostics), fieldUse, []);
         }
         var failures = new ConcurrentQueue<string>();
-        var driver = Worker.Analyzers.Attach(Rules is null ? built.Compilation : WithRulesOn(built.Compilation, Rules), Chosen(built), options, failures);
-        // Run file by file, rules that judge a whole type, such as CA1823, are not reliable on one that spans files.
-        var isWhole = trees is null || trees.Any(tree => WithOtherParts(built, tree).Any(other => other != tree));
-        var runs = await Task.WhenAll((isWhole ? new SyntaxTree?[1] : trees!).Select(tree => driver.Run(tree, call.Cancellation)));
-        var found = runs.SelectMany(part => part).Where(diagnostic => trees is null || !isWhole || trees.Contains(diagnostic.Location.SourceTree));
-        return new Diagnosis(paths, Describe(found), [], "", [.. failures.Distinct()]);
+        var (analyzed, chosen) = (Rules is null ? built.Compilation : WithRulesOn(built.Compilation, Rules), Chosen(built).ToArray());
+        async Task<List<Diagnostic>> InTurn(IEnumerable<SyntaxTree?> group)
+        {
+            var (driver, found) = (Worker.Analyzers.Attach(analyzed, chosen, options, failures), new List<Diagnostic>());
+            foreach (var tree in group)
+            {
+                found.AddRange(await driver.Run(tree, call.Cancellation));
+            }
+            return found;
+        }
+        // To judge a type in one file, a driver analyzes its other files too and marks them done, though their other types
+        // are not. So only files that hold the same types share a driver. It may still report a finding once for each file.
+        var groups = trees?.GroupBy(tree => string.Join('\n', WithOtherParts(built, tree).Select(part => part.FilePath).Distinct().Order(StringComparer.Ordinal)));
+        var runs = await Task.WhenAll(groups?.Select(InTurn) ?? [InTurn([null])]);
+        var distinct = runs.SelectMany(run => run).DistinctBy(diagnostic => (diagnostic.Id, diagnostic.Location, diagnostic.GetMessage()));
+        var inside = distinct.Where(diagnostic => trees is null || diagnostic.Location.SourceTree is not { } tree || trees.Contains(tree));
+        return new Diagnosis(paths, Describe(inside), [], "", [.. failures.Distinct()]);
     }
 
     private IEnumerable<DiagnosticAnalyzer> Chosen(BuiltProject built)

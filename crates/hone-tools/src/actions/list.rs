@@ -118,7 +118,7 @@ impl QueryTool for ListCodeActions {
         let actions = context.page(titled(offers.actions), request.limit).map(|(title, offer)| {
             let fixed = offer.key.diagnostic_ids.iter().zip(&offer.messages);
             let fixed: Vec<_> = fixed.map(|(id, message)| Fixed { id: id.clone(), message: message.clone() }).collect();
-            let provider = request.include_provenance.then(|| super::provider(offer.provider.clone()));
+            let provider = request.include_provenance.then(|| offer.provider.clone());
             Listed {
                 title: title.clone(),
                 kind: kind_of(&offer).into(),

@@ -6,10 +6,10 @@ mod run;
 
 use std::sync::Arc;
 
+use hone_plugin::Registry;
 use hone_plugin::model::Span;
 use hone_plugin::model::reply::DocumentRef;
-use hone_plugin::roslyn::{ListActions, ProviderName};
-use hone_plugin::{Provider, Registry};
+use hone_plugin::roslyn::ListActions;
 
 /// How long a provider may take over one place. The first to search the referenced assemblies takes seconds.
 const PROVIDER_SECONDS: u32 = 20;
@@ -66,8 +66,4 @@ fn search(file: &DocumentRef, span: Span) -> ListActions<'_> {
         skipped: &LEFT_OUT,
         seconds: PROVIDER_SECONDS,
     }
-}
-
-fn provider(ProviderName { type_name, assembly_name, assembly_version }: ProviderName) -> Provider {
-    Provider { type_name, assembly_name, assembly_version }
 }

@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use hone_plugin::index::ErrorComparison;
 use hone_plugin::model::reply::{Bounded, DocumentRef};
 use hone_plugin::model::{Change, Error, ErrorCode, Result, Solution, WarningCode};
 use hone_plugin::roslyn::{FixAllScope, ListActions, Offer, RunAction};
 use hone_plugin::{CodeActionKind, CodeActionOrigin, Context, Limit, MutationCandidate, MutationTool, QueryTool};
-use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -46,7 +46,10 @@ fn compute(
         ..super::search(file, key.span)
     };
     context.index().note_read(solution.with_dependants([file.project]));
-    let mut outcome = context.index().ask(&RunAction { search, key, fix_all, root: solution.root() })?;
+    let unchangeable =
+        solution.documents().iter().filter(|file| file.is_intermediate || !file.path.starts_with(solution.root()));
+    let passed_over = unchangeable.filter(|_| fix_all.is_some()).map(|file| file.path.as_path()).collect();
+    let mut outcome = context.index().ask(&RunAction { search, key, fix_all, passed_over })?;
     let is_unsupported = |operation: &String| !EDITOR_OPERATIONS.contains(&operation.as_str());
     if outcome.differences.len() > 1 || outcome.other_operations.iter().any(is_unsupported) {
         let message = format!("'{title}' does more than make one change to source files.");
@@ -58,11 +61,8 @@ fn compute(
         Some(scope) => (CodeActionKind::FixAll, format!("{title} (Fix All in {scope:?})")),
         None => (kind, title.to_owned()),
     };
-    let origin = CodeActionOrigin {
-        kind,
-        provider: super::provider(offer.provider.clone()),
-        fix_all_provider: outcome.fix_all_provider.map(super::provider),
-    };
+    let origin =
+        CodeActionOrigin { kind, provider: offer.provider.clone(), fix_all_provider: outcome.fix_all_provider };
     let candidate = MutationCandidate::new(solution, changes.unwrap_or_default(), summary);
     Ok((MutationCandidate { code_action: Some(origin), ..candidate }, outcome.diagnostic_count))
 }
@@ -80,14 +80,12 @@ fn refuse_harm_to_other_compilations(candidate: &MutationCandidate, context: &Co
     if projects.is_empty() {
         return Ok(());
     }
-    let after = index.of(&solution.apply(&candidate.changes)?).compiler_errors(&projects)?;
-    let mut introduced = Vec::new();
-    for (before, after) in index.compiler_errors(&projects)?.into_iter().zip(after) {
-        let known: FxHashSet<_> = before.errors.iter().map(|error| (&error.id, &error.message)).collect();
-        let is_worse = after.errors.len() > before.errors.len();
-        let errors = after.errors.into_iter().filter(|error| is_worse && !known.contains(&(&error.id, &error.message)));
-        introduced.push((after.project, errors.collect::<Vec<_>>()));
-    }
+    let changed = solution.apply(&candidate.changes)?;
+    let pairs = changed.documents().iter().filter_map(|new| Some((solution.document(&new.path)?, new)));
+    let comparison = ErrorComparison::new(pairs.filter(|(old, new)| old.text != new.text));
+    let sides = index.compiler_errors(&projects)?.into_iter().zip(index.of(&changed).compiler_errors(&projects)?);
+    let introduced: Vec<_> =
+        sides.map(|(old, new)| (new.project, comparison.introduced(&old.errors, &new.errors))).collect();
     // An error that every compilation gains, as from a generated stub, is the action's own doing.
     if introduced.iter().any(|(_, errors)| errors.is_empty())
         && let Some((project, errors)) = introduced.into_iter().find(|(_, errors)| !errors.is_empty())

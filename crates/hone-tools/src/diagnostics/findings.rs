@@ -1,18 +1,36 @@
 //! Diagnostics by topic.
 
-use hone_plugin::index::{DiagnosticFilter, Need, Roles};
+use std::ops::RangeInclusive;
+
+use hone_plugin::index::{Need, Roles};
 use hone_plugin::model::reply::{Bounded, Diagnostic, Item, Location, Row, SymbolRef};
-use hone_plugin::model::{LocationSelector, Result, Scope, ScopeSelector};
+use hone_plugin::model::{LocationSelector, Result, ScopeSelector};
 use hone_plugin::{Context, Limit, QueryTool, Registry};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::symbols::shapes::{TypeInfo, type_of};
 
-/// The compiler's nullable warnings that lie outside CS86xx.
-const OTHER_NULLABLE_IDS: [&str; 17] = [
-    "CS8597", "CS8714", "CS8762", "CS8763", "CS8764", "CS8765", "CS8766", "CS8767", "CS8768", "CS8769", "CS8774",
-    "CS8775", "CS8777", "CS8824", "CS8825", "CS8847", "CS9264",
+/// The numbers of the compiler's nullable warnings. Errors of other kinds lie between them.
+const NULLABLE_WARNINGS: [RangeInclusive<u32>; 18] = [
+    8597..=8597,
+    8600..=8605,
+    8607..=8622,
+    8624..=8625,
+    8629..=8629,
+    8631..=8634,
+    8643..=8645,
+    8655..=8655,
+    8667..=8667,
+    8669..=8670,
+    8714..=8714,
+    8762..=8770,
+    8774..=8777,
+    8819..=8819,
+    8824..=8825,
+    8847..=8847,
+    9158..=9159,
+    9264..=9264,
 ];
 const UNAWAITED_CALL: &str = "CS4014";
 const ASYNC_RULES: [&str; 10] =
@@ -65,8 +83,9 @@ fn respond(found: Vec<Diagnostic>, limit: Limit<50>, context: &Context<'_>) -> R
     Response { findings: context.page(found, limit).map(|diagnostic| Finding { diagnostic }) }
 }
 
-fn of_compiler(scope: &Scope, context: &Context<'_>) -> Result<Vec<Diagnostic>> {
-    context.index().diagnostics(scope, &DiagnosticFilter { without_analyzers: true, ..DiagnosticFilter::default() })
+fn is_nullable_warning(id: &str) -> bool {
+    let number = id.strip_prefix("CS").and_then(|number| number.parse().ok());
+    number.is_some_and(|number| NULLABLE_WARNINGS.iter().any(|range| range.contains(&number)))
 }
 
 #[derive(Default)]
@@ -88,9 +107,9 @@ impl QueryTool for AnalyzeNullability {
     fn run(&self, request: NullabilityRequest, context: &Context<'_>) -> Result<Self::Response> {
         let mut found = match &request.location {
             Some(location) => context.index().compiler_diagnostics_at(&context.resolve_location(location)?)?,
-            None => of_compiler(&context.resolve_scope(&request.scope)?, context)?,
+            None => context.index().compiler_warnings(&context.resolve_scope(&request.scope)?)?,
         };
-        found.retain(|found| found.id.starts_with("CS86") || OTHER_NULLABLE_IDS.contains(&found.id.as_str()));
+        found.retain(|found| is_nullable_warning(&found.id));
         Ok(respond(found, request.findings_limit, context))
     }
 }
@@ -104,7 +123,7 @@ impl QueryTool for AnalyzeAsync {
 
     fn run(&self, request: Request, context: &Context<'_>) -> Result<Self::Response> {
         let scope = context.resolve_scope(&request.scope)?;
-        let mut found = of_compiler(&scope, context)?;
+        let mut found = context.index().compiler_warnings(&scope)?;
         found.retain(|found| found.id == UNAWAITED_CALL);
         found.extend(context.index().findings_of_rules(&scope, &ASYNC_RULES)?);
         found.sort_by(|left, right| (&left.location, &left.id).cmp(&(&right.location, &right.id)));

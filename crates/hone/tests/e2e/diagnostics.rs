@@ -27,6 +27,17 @@ fn built(fixture: &Fixture) -> BTreeSet<String> {
     heads.filter(|head| head.contains("): ")).collect()
 }
 
+/// Each member has an error that binding does not show.
+const LATE: &str = r#"public partial class Late
+{
+    public async Task Held() { Span<int> span = [1]; await Task.Yield(); span[0]++; }
+    public IEnumerable<int> Yielded(int[] all) { ref var one = ref all[0]; yield return 1; one++; }
+    public int Encoded() => "\uD800"u8.Length;
+    public IEnumerable<int> Property { get { Span<int> span = [1]; yield return 1; span[0]++; } }
+    public partial Task Split();
+    public async partial Task Split() { Span<int> span = [1]; await Task.Yield(); span[0]++; }
+}"#;
+
 #[test]
 fn diagnostics_agree_with_a_build() {
     let strict = format!(
@@ -78,6 +89,13 @@ csharp_style_namespace_declarations = file_scoped
 namespace Deep {{ public class Code {{ public int Run() => 13; }} }}
 //- Bulk/Code.cs
 public class Code {{ public int Run() => 13; }}
+//- Late/Late.csproj
+//- Late/Late.cs
+{LATE}
+//- Top/Top.csproj
+{}
+//- Top/Program.cs
+Span<int> span = [1]; await Task.Yield(); span[0]++;
 //- Web/Web.csproj
 <Project Sdk="Microsoft.NET.Sdk.Razor">
   <PropertyGroup>{NET10}</PropertyGroup>
@@ -88,9 +106,23 @@ public class Code {{ public int Run() => 13; }}
 "#,
         rules::FILES,
         project(&format!("{NET10}<EnforceCodeStyleInBuild>true</EnforceCodeStyleInBuild>"), ""),
+        project(&format!("{NET10}<OutputType>Exe</OutputType>"), ""),
     ));
     let expected = built(&fixture);
-    for id in ["OWN001", "OWN002", "OWN004", "CA1823", "CA2200", "CS0169", "CS8618", "IDE0161", "Page.razor"] {
+    for id in [
+        "OWN001",
+        "OWN002",
+        "OWN004",
+        "CA1823",
+        "CA2200",
+        "CS0169",
+        "CS8618",
+        "IDE0161",
+        "Page.razor",
+        "CS4007",
+        "CS9217",
+        "CS9026",
+    ] {
         assert!(expected.iter().any(|line| line.contains(id)), "the build gave no {id}: {expected:#?}");
     }
     let mut server = Server::open(&fixture, FULL);
@@ -123,6 +155,22 @@ public class Code {{ public int Run() => 13; }}
     let envelope = server.call("get-diagnostics", json!({ "scope": "Multi" }));
     assert!(envelope["warnings"].to_string().contains("NoThirteen threw InvalidOperationException"), "{envelope:#}");
 
+    fixture.write("Late/Late.cs", LATE.replacen("span[0]++;", "", 1));
+    let remaining: Vec<_> =
+        errors.iter().filter(|line| line.starts_with("Late/") && !line.contains("(3,")).cloned().collect();
+    for scope in ["Late/Late.cs", "Late"] {
+        assert_eq!(listed(&mut server, json!({ "scope": scope, "severities": ["Error"] })), remaining);
+    }
+
+    // The compiler stops at lambdas once it has seen an error anywhere.
+    let held = "Span<int> span = [1]; await Task.Yield(); span[0]++;";
+    fixture.write("Late/Late.cs", format!("class Late {{ async Task Held() {{ {held} }} }}"));
+    fixture.write("Late/Later.cs", format!("class Later {{ Func<Task> field = async () => {{ {held} }}; }}"));
+    let late = json!({ "scope": "Late", "ids": ["CS4007"] });
+    assert_eq!(listed(&mut server, late.clone())[0], "Late/Late.cs(1,76): error CS4007");
+    fixture.replace("Late/Late.cs", "span[0]++;", "");
+    assert_eq!(listed(&mut server, late), ["Late/Later.cs(1,90): error CS4007"]);
+
     fixture.write("Web/Page.razor", "<p>\n@other</p>");
     assert_eq!(listed(&mut server, json!({ "scope": "Web/Page.razor" })), ["Web/Page.razor(2,2): error CS0103"]);
 }
@@ -133,15 +181,22 @@ const TEMPLATES: [(&str, &str); 5] = [
         "A.cs",
         "partial class Part(int seed) { void A() { $ } int own; string name; event Action? Fired; void B() { $ } }",
     ),
-    ("B.cs", "partial class Part { public Part() : this(1) { $ } string late = null; int C() { $ return 1; } }"),
-    ("Shared.cs", "class Shared { public static int Count; }\nstruct Pair { public int Left; }"),
+    (
+        "B.cs",
+        "partial class Part { public Part() : this(1) { $ } string late = null; int C() { $ return 1; } }\npartial class Twin { int here; }",
+    ),
+    (
+        "Shared.cs",
+        "class Shared { public static int Count; }\nstruct Pair { public int Left; }\npartial class Twin { int there; }",
+    ),
     (
         "User.cs",
         "using System.Text;\nclass User { int own; void A(int seed) { $ } string name; Action? Fired; User() { $ } }",
     ),
     ("Other.cs", "class Other { static unsafe void A(int own, int seed, string name, Action? Fired) { $ } }"),
 ];
-const STATEMENTS: [&str; 20] = [
+const STATEMENTS: [&str; 21] = [
+    "_ = Task.Run(async () => { Span<int> span = [1]; await Task.Yield(); span[0]++; });",
     "own = 1;",
     "_ = own;",
     "own++;",
@@ -181,6 +236,9 @@ fn random_edits_give_the_answer_of_a_full_run() {
     };
     (0..TEMPLATES.len()).for_each(|file| write(file, &bodies[file]));
     fixture.build("Debug");
+    // Other errors hide this one, so it goes in before they do.
+    bodies[1][0] = STATEMENTS[0];
+    write(1, &bodies[1]);
     let mut server = Server::open(&fixture, FULL);
     let mut seen = BTreeSet::new();
     for round in 0..40 {
@@ -200,9 +258,10 @@ fn random_edits_give_the_answer_of_a_full_run() {
         assert_eq!(warm, cold, "round {round}: {bodies:#?}");
         seen.extend(warm.iter().filter_map(|line| line.rsplit(' ').next()).map(String::from));
     }
-    for id in
-        ["CS0169", "CS0414", "CS0649", "CS0067", "CS9113", "CS8618", "CS8019", "OWN001", "OWN002", "OWN004", "CA1812"]
-    {
+    for id in [
+        "CS0169", "CS0414", "CS0649", "CS0067", "CS9113", "CS8618", "CS8019", "OWN001", "OWN002", "OWN004", "CA1812",
+        "CA1823", "CS4007",
+    ] {
         assert!(seen.contains(id), "no round gave {id}: {seen:?}");
     }
 }
@@ -213,6 +272,8 @@ fn an_edit_to_a_body_is_checked_in_its_own_file_alone() {
     let fixture = Fixture::new(&format!(
         "{}//- Core/Core.csproj\n{}\n//- App/App.csproj\n{user}
 //- Core/A.cs\npublic static class A {{ public static int Run() => 1; static int unused; }}
+//- Core/P1.cs\npublic static partial class P {{ public static int One() => 1; }}
+//- Core/P2.cs\npublic static partial class P {{ public static int Two() => 2; }}
 //- Core/B.cs\npublic static class B {{ public static int Run() => 13; }}
 //- App/C.cs\npublic static class C {{ public static int Run() => A.Run(); }}",
         rules::FILES,
@@ -226,9 +287,12 @@ fn an_edit_to_a_body_is_checked_in_its_own_file_alone() {
         marks.iter().for_each(|mark| fixture.remove(mark));
         assert_eq!(marks.iter().map(|mark| mark.trim_end_matches(".seen")).collect::<Vec<_>>(), analyzed);
     };
-    let (unlucky, every) = ("Core/B.cs(1,52): warning OWN001", ["App/C.cs", "Core/A.cs", "Core/B.cs"]);
+    let (unlucky, every) =
+        ("Core/B.cs(1,52): warning OWN001", ["App/C.cs", "Core/A.cs", "Core/B.cs", "Core/P1.cs", "Core/P2.cs"]);
     check(&["Core/A.cs(1,66): warning CS0169", unlucky], &every);
     check(&["Core/A.cs(1,66): warning CS0169", unlucky], &[]);
+    fixture.replace("Core/P1.cs", "=> 1;", "=> 3;");
+    check(&["Core/A.cs(1,66): warning CS0169", unlucky], &["Core/P1.cs", "Core/P2.cs"]);
     fixture.replace("Core/A.cs", "=> 1;", "=> 13;");
     check(&["Core/A.cs(1,52): warning OWN001", "Core/A.cs(1,67): warning CS0169", unlucky], &["Core/A.cs"]);
     fixture.replace("Core/A.cs", "Run() => 13; static int unused;", "Walk() => 1;");
@@ -286,6 +350,7 @@ class Nulls
     int Length(string? text) => text.Length; // CS8602
     void Throw(Exception? error) => throw error; // CS8597
     void Unrelated() { int unused; }
+    object Boxed() { System.Linq.Expressions.Expression<Func<int>> tree = () => new Span<int>().Length; return tree; }
 }
 "#;
 

@@ -41,12 +41,45 @@ fn only_errors_that_the_change_adds_stop_a_commit() {
 }
 
 #[test]
+fn an_old_error_may_move_or_be_reworded_but_not_be_copied() {
+    const LINE: &str = "    int Old(Order order) => order.Missing;\n";
+    let fixture = two_projects();
+    fixture.write(BROKEN, format!("class Broken : IDisposable\n{{\n{LINE}    int Few(Order order) => Take();\n    int Take(int first) => first;\n    int Text => name;\n    string name = \"\"; bool flag = true;\n}}\n"));
+    let mut server = Server::open(&fixture, &[Server::AUTONOMOUS, &GATE].concat());
+    let rename = |symbol: &str, name: &str| ("rename-symbol", json!({ "symbol": symbol, "newName": name }));
+    let replace = |old: &str, new: &str| ("stage-edit", edit(BROKEN, old, new));
+    let elsewhere = ("stage-edit", create("Core/Other.cs", &format!("class Other\n{{\n{LINE}}}\n")));
+    let copy = replace("    int Few", "    int New(Sale sale) => sale.Missing;\n    int Few");
+    for (steps, introduced) in [
+        (vec![rename("T:Order", "Sale")], json!([])),
+        (vec![rename("T:Broken", "Faulty")], json!([])),
+        (vec![replace("(int first)", "(int first, int second)")], json!([])),
+        (vec![replace(LINE, ""), elsewhere.clone()], json!([])),
+        (vec![replace(LINE, ""), elsewhere.clone(), rename("T:Order", "Sale")], json!([])),
+        (vec![elsewhere], json!(["Core/Other.cs:3:35"])),
+        (vec![rename("T:Order", "Sale"), copy], json!(["Core/Broken.cs:4:32"])),
+        (vec![replace("Missing", "Absent")], json!(["Core/Broken.cs:3:35"])),
+        (vec![replace("=> name", "=> flag")], json!(["Core/Broken.cs:6:17"])),
+    ] {
+        server.ok("transaction-start", json!({}));
+        steps.iter().for_each(|(tool, arguments)| drop(server.ok(tool, arguments.clone())));
+        let result = server.ok("transaction-validate", json!({}));
+        assert_eq!(column(&result["introducedDiagnostics"], "location"), introduced, "{steps:?}: {result}");
+        assert_eq!(result["baselineErrorCount"], 4);
+        server.ok("transaction-rollback", json!({}));
+    }
+}
+
+#[test]
 fn review_enforces_the_gate_and_a_dependant_that_did_not_load_fails_it() {
     let fixture = two_projects();
     let mut server = Server::open(&fixture, &[&["--operational-mode", "approval-required"][..], &GATE].concat());
     begin(&mut server, edit(ORDER, "1", "missing"));
     server.fails("transaction-review", json!({}), "NewCompilerErrors");
-    server.ok("stage-edit", edit(ORDER, "missing", "2"));
+    let held = "0; async Task Hold() { Span<int> span = [1]; await Task.Yield(); span[0]++; }";
+    server.ok("stage-edit", edit(ORDER, "missing;", held));
+    assert_eq!(server.fails("transaction-review", json!({}), "NewCompilerErrors")["diagnostics"][0]["id"], "CS4007");
+    server.ok("stage-edit", edit(ORDER, "span[0]++;", ""));
     assert_eq!(server.ok("transaction-review", json!({}))["validations"][2]["name"], "no-new-compiler-errors");
     server.ok("transaction-rollback", json!({}));
 
