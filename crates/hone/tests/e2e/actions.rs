@@ -36,6 +36,12 @@ fn fix_all_stages_what_was_prepared_and_says_where_it_came_from() {
     ));
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     fixture.write("App/C.cs", utf16(&class("C")));
+    // Fix All passes over a linked file outside the root, though its path begins as the root's does.
+    let (root, mut beside) = (fixture.root(), tempfile::Builder::new());
+    let beside = beside.prefix(root.file_name().unwrap()).tempdir_in(root.parent().unwrap()).unwrap();
+    let linked = beside.path().join("Linked.cs");
+    std::fs::write(&linked, class("Linked")).unwrap();
+    fixture.write("App/App.csproj", project(NET10, &format!("<Compile Include=\"{}\" />", linked.display())));
     fixture.build("Debug");
     let mut server = Server::open(&fixture, &["--operational-mode", "approval-required", "--reply-format", "full"]);
     let fixes = json!({ "document": "Core/A.cs", "kinds": "CodeFixes", "diagnosticIds": ["OWN001"], "includeProvenance": true });
