@@ -72,7 +72,8 @@ pub(super) fn value_of(token: &str) -> Cow<'_, str> {
 pub(super) fn may_stand_in(names: &Names, text: &SourceText) -> bool {
     let mut words = text.as_str().split(|character| character != '\\' && !is_word_part(character));
     names.iter().any(|name| text.find_word(name).next().is_some())
-        || text.as_str().contains('\\') && words.any(|word| word.contains('\\') && names.contains(&*value_of(word)))
+        || ["\\u", "\\U"].iter().any(|escape| text.as_str().contains(escape))
+            && words.any(|word| word.contains('\\') && names.contains(&*value_of(word)))
 }
 
 /// An attribute class's name as `[…]` may write it.

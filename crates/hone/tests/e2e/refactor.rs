@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use hone_testkit::{Fixture, Server};
+use hone_testkit::{Fixture, Hone, Server};
 use serde_json::{Value, json};
 
 struct Case {
@@ -63,12 +63,7 @@ impl Case {
         let reply = server.call(&self.tool, arguments);
         server
             .ok(if reply["data"]["staged"] == true { "transaction-commit" } else { "transaction-rollback" }, json!({}));
-        let place = |found: &Value| {
-            let location = &found["location"];
-            Some(format!("{}:{}:{}", location["document"]["path"].as_str()?, location["line"], location["column"]))
-        };
-        let diagnostics = reply["diagnostics"].as_array().into_iter().flatten();
-        let listed: BTreeSet<_> = diagnostics.filter_map(place).filter(|place| !place.contains("/obj/")).collect();
+        let listed = places(&reply["diagnostics"]);
         if reply["error"]["code"].as_str() != self.error.as_deref() || listed != self.places('⚠') {
             return Err(format!(
                 "{} at {listed:?}, expected {:?} at {:?}",
@@ -85,6 +80,15 @@ impl Case {
             None => Ok(()),
         }
     }
+}
+
+/// The places of some items of a reply, less those in generated files.
+fn places(items: &Value) -> BTreeSet<String> {
+    let place = |item: &Value| {
+        let location = &item["location"];
+        Some(format!("{}:{}:{}", location["document"]["path"].as_str()?, location["line"], location["column"]))
+    };
+    items.as_array().into_iter().flatten().filter_map(place).filter(|place| !place.contains("/obj/")).collect()
 }
 
 /// Marked text as it is before (0) or after (1) its changes.
@@ -125,10 +129,11 @@ fn check_prepared(text: &str, prepare: fn(&Fixture)) -> Fixture {
     fixture
 }
 
-fn check_and_build(text: &str) {
+fn check_and_build(text: &str) -> Fixture {
     let fixture = check(text);
     fixture.build("Debug");
     fixture.build("Release");
+    fixture
 }
 
 #[test]
@@ -143,7 +148,13 @@ fn other_defines_frameworks_and_linked_files() {
 
 #[test]
 fn markup_and_generators() {
-    check_and_build(include_str!("refactor/generated.txt"));
+    let fixture = check_and_build(include_str!("refactor/generated.txt"));
+    let found = serve(&fixture).ok("find-references", json!({ "symbol": "Case1.Order.Sum" }));
+    let listed = places(&found["references"]["items"]);
+    assert!(
+        listed.contains("Lib/Case1View.razor:1:18") && listed.contains("Lib/Views/Case1.cshtml:2:11"),
+        "{listed:?}"
+    );
 }
 
 #[test]
@@ -154,6 +165,27 @@ fn what_a_generator_of_the_solution_calls() {
 #[test]
 fn what_cannot_be_verified() {
     check(include_str!("refactor/unverified.txt"));
+}
+
+#[test]
+fn a_use_in_a_project_that_a_filter_leaves_out() {
+    let fixture = Fixture::new(
+        r#"
+        //- Lib/Lib.csproj
+        //- Lib/Order.cs
+        public class Order { public int Total; }
+        //- App/App.csproj refs Lib
+        //- App/User.cs
+        class User { int M(Order order) => order.Total; }
+        //- Lib.slnf
+        { "solution": { "path": "All.slnx", "projects": ["Lib/Lib.csproj"] } }
+        "#,
+    );
+    let outcome = Hone::default().run(fixture.root(), &["rename", "Order.Total", "Sum", "--solution", "Lib.slnf"]);
+    assert!(
+        outcome.stderr.contains("UnverifiedOccurrences") && outcome.stderr.contains("App/User.cs:1:42"),
+        "{outcome:?}"
+    );
 }
 
 #[test]

@@ -4,8 +4,8 @@
 //! name, each respelled token finds the family and no other token can, and no member comes to override, implement or
 //! hide another. The tokens that keep the old name chose something else before, and lose only a rival that did not win.
 
-use hone_plugin::index::{Declaration, Symbol, SymbolKind};
-use hone_plugin::model::{DocumentKind, Result, Scope, Span};
+use hone_plugin::index::{File, Symbol, SymbolKind, Use};
+use hone_plugin::model::{Document, DocumentKind, Result, Scope};
 use hone_plugin::roslyn::LibrariesMayName;
 use rayon::prelude::*;
 
@@ -20,14 +20,9 @@ pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Re
     let is_plain = !renaming.new.trim_start_matches('_').contains('_')
         && (!survey.family[0].is_type() || renaming.new.contains(|character: char| !character.is_ascii_lowercase()));
     let is_type_or_member = |symbol: &Symbol| symbol.documentation_id.is_some() && symbol.kind != SymbolKind::Namespace;
-    // What a member hides would come into view.
-    let may_hide = |declaration: &Declaration| {
-        let header = Span::between(declaration.span.start, declaration.name_span.start);
-        declaration.file.document().text.slice(header).split_whitespace().any(|word| word == "new")
-    };
     if !is_plain
         || !survey.family.iter().all(is_type_or_member)
-        || survey.declarations.iter().any(may_hide)
+        || !renaming.hiding_namesakes(survey.files.iter().flatten()).is_empty()
         || conventions::needs_full_compilation(loaded, renaming)
     {
         return Ok(false);
@@ -40,11 +35,7 @@ pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Re
     } else if survey.family[0].kind != SymbolKind::Method {
         taken.extend(["get", "set", "add", "remove"].map(|accessor| format!("{accessor}_{}", renaming.new)));
     }
-    // A generator that reads a symbol says its name, or part of it, somewhere in what it writes.
-    let stem = names::without_attribute_suffix(&renaming.old).unwrap_or(&renaming.old);
-    let stem = stem.strip_prefix('I').filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(stem);
-    let stem = derived::stem(stem.strip_suffix("Async").unwrap_or(stem));
-    for index in configurations.all() {
+    for (index, files) in configurations.all().zip(&survey.files) {
         index.prepare(&visible.projects)?;
         for &project in &visible.projects {
             if index.compiled_documents(project)?.par_iter().any(|document| names::may_stand_in(&taken, &document.text))
@@ -55,11 +46,30 @@ pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Re
         for &project in &reach.projects {
             let mut generated =
                 index.compiled_documents(project)?.iter().filter(|document| document.kind == DocumentKind::Generated);
-            if generated.any(|document| document.text.as_str().to_lowercase().contains(&stem)) {
+            if generated.any(|document| may_depend_on(document, &renaming.old, files)) {
                 return Ok(false);
             }
         }
     }
     let names: Vec<_> = taken.iter().map(String::as_str).collect();
     Ok(!loaded.ask(&LibrariesMayName { projects: &visible.projects, names: &names })?)
+}
+
+/// A generator that reads a symbol says its name, or part of it, somewhere in the code that it writes. `files` have
+/// the facts for the name.
+fn may_depend_on(generated: &Document, name: &str, files: &[File]) -> bool {
+    let stem = names::without_attribute_suffix(name).unwrap_or(name);
+    let stem = stem.strip_prefix('I').filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(stem);
+    let stem = derived::stem(stem.strip_suffix("Async").unwrap_or(stem));
+    let text = &generated.text;
+    let uses = files.iter().filter(|file| file.document().path == generated.path).flat_map(File::uses);
+    let (of_libraries, others): (Vec<_>, Vec<_>) =
+        uses.partition(|found| found.target().is_some_and(|it| it.is_library()));
+    let is_own = |(start, _): (usize, &str)| {
+        let at = text.span_of(start..start).start;
+        let is_at = |found: &Use| found.span.contains(at);
+        !text.line(text.position(at).line).trim_start().starts_with("//")
+            && (!of_libraries.iter().any(is_at) || others.iter().any(is_at))
+    };
+    !stem.is_ascii() || stem.is_empty() || text.as_str().to_ascii_lowercase().match_indices(&stem).any(is_own)
 }

@@ -10,8 +10,8 @@ mod routes;
 mod shapes;
 mod verify;
 
-use hone_plugin::index::{Subkind, Symbol, SymbolKind, Traits};
-use hone_plugin::model::{DocumentKind, Error, LocationSelector, Result, SymbolSelector};
+use hone_plugin::index::{Declaration, File, Subkind, Symbol, SymbolKind, Traits};
+use hone_plugin::model::{DocumentKind, Error, LocationSelector, Result, Span, SymbolSelector};
 use hone_plugin::{Context, MutationCandidate, MutationTool};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -70,6 +70,15 @@ impl Renaming {
     fn pairs(&self) -> Vec<(String, String)> {
         let [old, new] = [&self.old, &self.new].map(|name| special::accessor_names(&self.survey.family[0], name));
         old.into_iter().zip(new).chain([(self.old.clone(), self.new.clone())]).collect()
+    }
+
+    /// The members of the old name that say `new`, and so hide one of the family or are one that hides another.
+    fn hiding_namesakes<'a>(&self, files: impl IntoIterator<Item = &'a File>) -> Vec<Declaration> {
+        let hides = |found: &Declaration| {
+            let header = Span::between(found.span.start, found.name_span.start);
+            found.file.document().text.slice(header).split_whitespace().any(|word| word == "new")
+        };
+        files.into_iter().flat_map(|file| file.declarations_where(|fact| fact.name == self.old)).filter(hides).collect()
     }
 
     /// The tokens that will name the family.

@@ -118,6 +118,9 @@ fn prove(
                 );
             }
         }
+        for found in renamings[0].hiding_namesakes(&new_files) {
+            checks.add_file(found.file.project(), &found.file.document().path, None);
+        }
         if is_resolved {
             checks.add_edited(&proof);
         }
