@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use hone_model::Fingerprint;
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{FileStamp, paths};
@@ -33,11 +34,11 @@ const EDITOR_ENDINGS: [&str; 6] = ["~", ".tmp", ".swp", ".swx", "___jb_tmp___", 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InputChange {
     pub path: PathBuf,
-    pub kind: InputChangeKind,
+    pub kind: ChangeKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InputChangeKind {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum ChangeKind {
     Changed,
     Created,
     Deleted,
@@ -196,7 +197,7 @@ impl Input {
         let change = match &mut self.expected {
             Expected::Content(expected) => compare(path, *expected, fs::read(path).ok().map(Fingerprint::of)),
             Expected::Stamp(expected) => compare(path, *expected, current.as_ref().map(FileStamp::fingerprint)),
-            Expected::Doubtful(_) => Some(InputChange { path: path.clone(), kind: InputChangeKind::Changed }),
+            Expected::Doubtful(_) => Some(InputChange { path: path.clone(), kind: ChangeKind::Changed }),
             Expected::Entries(entries) => entries.iter().find_map(|(name, existed)| {
                 let entry = path.join(name);
                 compare(&entry, existed.then_some(()), entry.exists().then_some(()))
@@ -231,9 +232,9 @@ pub fn merge<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Vec<Input> {
 fn compare<T: PartialEq>(path: &Path, expected: Option<T>, actual: Option<T>) -> Option<InputChange> {
     let kind = match (expected, actual) {
         (expected, actual) if expected == actual => return None,
-        (None, _) => InputChangeKind::Created,
-        (_, None) => InputChangeKind::Deleted,
-        _ => InputChangeKind::Changed,
+        (None, _) => ChangeKind::Created,
+        (_, None) => ChangeKind::Deleted,
+        _ => ChangeKind::Changed,
     };
     Some(InputChange { path: path.to_owned(), kind })
 }
@@ -257,8 +258,8 @@ fn compare_listing(path: &Path, listing: &mut Listing, found: &mut Vec<Input>) -
             found.push(Input::new(entry.path(), Expected::Listing(empty)));
         }
     }
-    let created = files.difference(&listing.files).map(|name| (name, InputChangeKind::Created));
-    let deleted = listing.files.difference(&files).map(|name| (name, InputChangeKind::Deleted));
+    let created = files.difference(&listing.files).map(|name| (name, ChangeKind::Created));
+    let deleted = listing.files.difference(&files).map(|name| (name, ChangeKind::Deleted));
     created.chain(deleted).next().map(|(name, kind)| InputChange { path: path.join(name), kind })
 }
 

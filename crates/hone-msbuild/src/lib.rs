@@ -21,7 +21,7 @@ mod sdk;
 mod solution_file;
 mod stamp;
 
-pub use inputs::{BuildInputs, InputChange, InputChangeKind};
+pub use inputs::{BuildInputs, ChangeKind, InputChange};
 pub use load::{load, load_cached};
 pub use program::{ProgramBuild, Recipe};
 pub use request::{BuildProperties, LoadRequest, Loaded};

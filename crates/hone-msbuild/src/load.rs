@@ -30,7 +30,13 @@ pub fn load(sdk: &Sdk, request: &LoadRequest, task: &Task) -> Result<Loaded> {
         let (sdk, solution) = (&job.selection.sdk, job.solution.path.as_deref());
         let evaluator = Evaluator::new(sdk, solution, &job.request.properties, &job.choices, &job.cache);
         let mut walk = Walk::new(&job.solution, job.cache.records(), reuse);
-        walk.complete(sdk, &job.cache.root, &evaluator, task)?;
+        if let Err(error) = walk.complete(sdk, &job.cache.root, &evaluator, task) {
+            // A client that gives up on each long call must still get further every time.
+            let mut records = job.cache.records();
+            records.append(&mut walk.records);
+            job.cache.store_records(&Environment::of(&records), &records);
+            return Err(error);
+        }
         match job.finish(&walk.records) {
             Err(error) if error.code == ErrorCode::WorkspaceChangedDuringLoad && attempt < ATTEMPTS => attempt += 1,
             result => return result,

@@ -1,9 +1,6 @@
 //! Paths and text as MSBuild writes them.
 
 use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
-use std::{fs, io};
-
-use hone_model::SourceText;
 
 /// The absolute path that `text`, written with either slash, means in `directory`.
 pub fn resolve(directory: &Path, text: &str) -> PathBuf {
@@ -47,8 +44,4 @@ pub fn escape(text: &str) -> String {
 /// A directory as a property value: escaped, and with the closing separator that MSBuild expects.
 pub fn escape_directory(path: &Path) -> String {
     escape(&path.join("").to_string_lossy())
-}
-
-pub fn read_text(path: &Path) -> io::Result<String> {
-    Ok(SourceText::decode(fs::read(path)?).as_str().to_owned())
 }

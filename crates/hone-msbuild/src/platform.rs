@@ -7,6 +7,9 @@ use std::time::SystemTime;
 
 pub const DOTNET: &str = if cfg!(windows) { "dotnet.exe" } else { "dotnet" };
 
+/// For a client that passes no `PATH` on.
+pub const USUAL_PATH: &str = if cfg!(windows) { r"C:\Windows\System32" } else { "/usr/bin:/bin" };
+
 /// Where installers and package managers put .NET.
 pub fn usual_roots() -> Vec<PathBuf> {
     let mut roots: Vec<PathBuf> = if cfg!(windows) {
@@ -39,7 +42,7 @@ pub fn required_variables() -> Vec<(&'static str, Option<PathBuf>)> {
             ("LOCALAPPDATA", dirs::data_local_dir()),
         ]
     } else {
-        vec![("HOME", dirs::home_dir().or_else(|| Some(env::temp_dir()))), ("PATH", Some("/usr/bin:/bin".into()))]
+        vec![("HOME", dirs::home_dir().or_else(|| Some(env::temp_dir()))), ("PATH", Some(USUAL_PATH.into()))]
     }
 }
 

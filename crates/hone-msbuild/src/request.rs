@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
 use hone_model::Blueprint;
-use serde::{Deserialize, Serialize};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use crate::BuildInputs;
 
@@ -14,15 +15,16 @@ pub struct LoadRequest {
     pub cache_directory: PathBuf,
 }
 
-/// The MSBuild properties that a caller may set. Their values are plain text, never MSBuild syntax.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+// The MSBuild properties that a caller may set. Their values are plain text, never MSBuild syntax.
+// Doc comments here would go into the schema of `workspace-open`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct BuildProperties {
     pub artifacts_path: Option<String>,
     pub configuration: Option<String>,
     pub platform: Option<String>,
     pub runtime_identifier: Option<String>,
-    /// Projects that have this framework load for it alone. The others keep their own.
+    // Projects that have this framework load for it alone. The others keep their own.
     pub target_framework: Option<String>,
 }
 

@@ -100,32 +100,20 @@ pub(super) struct Open {
     path: String,
     alias: Option<String>,
     workspace_root: Option<String>,
-    ms_build_properties: Option<Properties>,
+    ms_build_properties: Option<BuildProperties>,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Properties {
-    artifacts_path: Option<String>,
-    configuration: Option<String>,
-    platform: Option<String>,
-    runtime_identifier: Option<String>,
-    target_framework: Option<String>,
-}
-
-impl Properties {
-    fn checked(self) -> Result<BuildProperties> {
-        let Self { artifacts_path, configuration, platform, runtime_identifier, target_framework } = self;
-        let refuse = |message| Err(Error::new(ErrorCode::WorkspaceMsBuildPropertiesInvalid, message));
-        let values = [&artifacts_path, &configuration, &platform, &runtime_identifier, &target_framework];
-        if values.into_iter().flatten().any(|value| value.trim().is_empty() || value.contains(char::is_control)) {
-            return refuse("An MSBuild property cannot be blank or hold a control character.");
-        }
-        if artifacts_path.as_deref().map(Path::new).is_some_and(|path| !(path.is_absolute() && path.is_dir())) {
-            return refuse("artifactsPath must be an existing absolute directory.");
-        }
-        Ok(BuildProperties { artifacts_path, configuration, platform, runtime_identifier, target_framework })
+fn check(properties: &BuildProperties) -> Result<()> {
+    let BuildProperties { artifacts_path, configuration, platform, runtime_identifier, target_framework } = properties;
+    let refuse = |message| Err(Error::new(ErrorCode::WorkspaceMsBuildPropertiesInvalid, message));
+    let values = [artifacts_path, configuration, platform, runtime_identifier, target_framework];
+    if values.into_iter().flatten().any(|value| value.trim().is_empty() || value.contains(char::is_control)) {
+        return refuse("An MSBuild property cannot be blank or hold a control character.");
     }
+    if artifacts_path.as_deref().map(Path::new).is_some_and(|path| !(path.is_absolute() && path.is_dir())) {
+        return refuse("artifactsPath must be an existing absolute directory.");
+    }
+    Ok(())
 }
 
 impl HostTool for Open {
@@ -141,7 +129,8 @@ impl HostTool for Open {
         let root = self.workspace_root.as_deref().map(Path::new);
         let location = Location::resolve(Path::new(self.path.trim()), root, &call.host.policy)?;
         let alias = self.alias.map(|alias| alias.trim().to_owned()).filter(|alias| !alias.is_empty());
-        let properties = self.ms_build_properties.unwrap_or_default().checked()?;
+        let properties = self.ms_build_properties.unwrap_or_default();
+        check(&properties)?;
         let slot = call.host.start_opening(location, alias, properties)?;
         let was_loaded = slot.workspace().is_some();
         let workspace = call.wait_for(&slot).inspect_err(|error| {

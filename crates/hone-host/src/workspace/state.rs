@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hone_model::{DocumentKind, Error, ErrorCode, Result, Snapshot, Solution, Task};
-use hone_msbuild::{InputChange, InputChangeKind};
+use hone_msbuild::{ChangeKind, InputChange};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -46,13 +46,6 @@ pub(crate) struct ExternalChange {
 enum DetectionSource {
     FileSystemWatcher,
     MetadataPolling,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
-enum ChangeKind {
-    Changed,
-    Created,
-    Deleted,
 }
 
 /// One consistent look at a workspace.
@@ -105,11 +98,6 @@ impl State {
             && let Some(InputChange { path, kind }) =
                 self.disk.changed_input_where(|path| is_build_file(&self.solution, path))
         {
-            let kind = match kind {
-                InputChangeKind::Changed => ChangeKind::Changed,
-                InputChangeKind::Created => ChangeKind::Created,
-                InputChangeKind::Deleted => ChangeKind::Deleted,
-            };
             self.conflict_with(kind, &path);
             return Ok(());
         }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use binaries::Binaries;
 use gaps::Gaps;
 use graph::{Graph, Link};
-use hone_model::{Blueprint, ForeignProject, MetadataReference, Project, ProjectId, ProjectReference};
+use hone_model::{Blueprint, ForeignProject, MetadataReference, Project, ProjectId, ProjectReference, SourceText};
 use packs::Packs;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -51,11 +51,11 @@ pub fn blueprint(
         records.values().filter(|record| record.targets.is_empty() || record.targets.iter().any(|it| !it.is_compiled));
     let mut foreign_projects: Vec<_> = unbound.map(|record| foreign_project(record, records)).collect();
     for entry in solution.projects.iter().filter(|entry| paths::has_extension(&entry.path, &["vcxproj"])) {
-        inputs.push(Input::read(&entry.path).0);
+        let (input, bytes) = Input::read(&entry.path);
+        inputs.push(input);
+        let text = SourceText::decode(bytes.unwrap_or_default());
         // Native C++ cannot name a C# symbol, but C++/CLI can.
-        if paths::read_text(&entry.path)
-            .is_ok_and(|text| text.contains("<CLRSupport") && !text.contains("<CLRSupport>false"))
-        {
+        if text.as_str().contains("<CLRSupport") && !text.as_str().contains("<CLRSupport>false") {
             gaps.other_language(&entry.path);
             foreign_projects.push(ForeignProject { path: entry.path.clone(), references: None, sources: Vec::new() });
         }

@@ -3,6 +3,7 @@
 mod compile;
 pub mod protocol;
 
+use std::env;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Stdio};
@@ -14,7 +15,7 @@ pub use compile::compile;
 use hone_model::{Result, Task};
 use protocol::{Message, Report, Request};
 
-use crate::{Sdk, load_failed, paths};
+use crate::{Sdk, load_failed, paths, platform};
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const TARGETS_NAME: &str = "DesignTime.targets";
@@ -52,6 +53,11 @@ impl Driver {
             paths::escape(&assembly.with_file_name(TARGETS_NAME).to_string_lossy()),
         );
         command.env("MSBUILDADDITIONALSDKRESOLVERSFOLDER_NET", assembly.with_file_name("resolvers"));
+        // Targets run `dotnet` by name, and the SDK may have been found where PATH does not lead.
+        let path = env::var_os("PATH").unwrap_or_else(|| platform::USUAL_PATH.into());
+        command.envs(
+            env::join_paths([sdk.root.clone()].into_iter().chain(env::split_paths(&path))).map(|path| ("PATH", path)),
+        );
         command.env("MSBUILD_EXE_PATH", sdk.directory.join("MSBuild.dll"));
         command.env("MSBuildExtensionsPath", sdk.directory.join("")).env("MSBuildSDKsPath", sdk.directory.join("Sdks"));
         let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();

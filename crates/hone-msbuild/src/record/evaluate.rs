@@ -41,6 +41,7 @@ const ISOLATION: [(&str, &str); 2] = [
 const MISSING_IMPORT: &str = "MSB4019";
 /// Warnings of missing reference assemblies, which get a gap of their own.
 const MISSING_FRAMEWORK: [&str; 2] = ["MSB3644", "MC6000"];
+const MARKUP_FAILURE: &str = "MC1000";
 
 pub struct Evaluator<'a> {
     sdk: &'a Sdk,
@@ -197,7 +198,8 @@ fn directory_name(framework: &str, index: usize) -> String {
 
 impl Record {
     fn note(&mut self, message: &Message) {
-        if MISSING_FRAMEWORK.contains(&message.code.as_str()) {
+        let is_markup_without_framework = message.code == MARKUP_FAILURE && message.text.contains("mscorlib");
+        if MISSING_FRAMEWORK.contains(&message.code.as_str()) || is_markup_without_framework {
             return;
         }
         // A stack trace from inside a task says nothing of the project.

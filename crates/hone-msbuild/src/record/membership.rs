@@ -1,6 +1,6 @@
 //! Follows a new or deleted `.cs` file without MSBuild, where the SDK's default glob alone decides its fate.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use hone_model::Project;
@@ -8,7 +8,7 @@ use hone_model::Project;
 use super::Record;
 use super::observe::ANALYZER_CONFIGS;
 use crate::driver::protocol::{Report, split_list};
-use crate::inputs::{self, Expected, InputChange, InputChangeKind};
+use crate::inputs::{self, ChangeKind, Expected, InputChange};
 use crate::paths;
 
 /// Each change costs a look at the project's other inputs, so past this many MSBuild is quicker.
@@ -78,7 +78,7 @@ impl Record {
     /// Changes nothing unless it returns true.
     fn follow(&mut self, change: &InputChange, exceptions: &GlobSet) -> bool {
         let (path, name) = (&change.path, paths::name(&change.path));
-        let is_created = change.kind == InputChangeKind::Created;
+        let is_created = change.kind == ChangeKind::Created;
         let directory = paths::parent(&self.path);
         let is_globbed = |source: &Path| source.starts_with(directory) && !exceptions.is_match(source);
         let place = |project: &Project| {
@@ -92,7 +92,7 @@ impl Record {
             _ => None,
         });
         let (Some(places), Some(listing)) = (places.filter(|_| is_globbed(path)), listing) else { return false };
-        if listing.files.contains(&name) == is_created || change.kind == InputChangeKind::Changed {
+        if listing.files.contains(&name) == is_created || change.kind == ChangeKind::Changed {
             return false;
         }
         for (target, place) in self.targets.iter_mut().zip(places) {
@@ -123,7 +123,7 @@ fn place_of_new(project: &Project, path: &Path, is_globbed: &impl Fn(&Path) -> b
 fn place_of_old(project: &Project, path: &Path) -> Option<usize> {
     let is_still_used =
         |directory: &Path| project.sources.iter().any(|other| other != path && other.starts_with(directory));
-    let mut directories = project.analyzer_configs.iter().map(|config: &PathBuf| paths::parent(config));
+    let mut directories = project.analyzer_configs.iter().map(|config| paths::parent(config));
     let keeps_configs = directories.all(|directory| !path.starts_with(directory) || is_still_used(directory));
     project.sources.iter().position(|source| source == path).filter(|_| keeps_configs)
 }

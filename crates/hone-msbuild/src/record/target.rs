@@ -117,9 +117,11 @@ impl Target {
 
     /// Whether the framework's reference assemblies were not found.
     pub fn lacks_core_library(&self) -> bool {
+        // The SDK gives .NET Framework facades under the other names, whether or not there is a framework behind them.
+        let names = if self.framework.family == Family::Classic { &["mscorlib.dll"][..] } else { &CORE_LIBRARIES };
         let is_core = |reference: &Assembly| {
             let name = reference.path.file_name().unwrap_or_default();
-            CORE_LIBRARIES.iter().any(|core| name.eq_ignore_ascii_case(core))
+            names.iter().any(|core| name.eq_ignore_ascii_case(core))
         };
         !self.references.iter().any(is_core)
     }

@@ -26,7 +26,10 @@ fn broken_projects_are_named_and_the_others_load() {
     );
     let before_compile =
         |task| project_with(&format!("<Target Name=\"Own\" BeforeTargets=\"CoreCompile\">{task}</Target>"));
-    fixture.write("Warns/Warns.csproj", before_compile("<Warning Text=\"Mind the step\" />"));
+    fixture.write(
+        "Warns/Warns.csproj",
+        before_compile(r#"<Warning Text="Mind the step" /><Exec Command="dotnet --list-runtimes" />"#),
+    );
     let guard = r#"<Target Name="EnsureNuGetPackageBuildImports" BeforeTargets="PrepareForBuild"><Error Text="No packages" /></Target>
         <Target Name="Tool" BeforeTargets="CoreCompile"><Exec Command="exit 3" /></Target>"#;
     fixture.write("Runs/Runs.csproj", project_with(guard));
@@ -44,6 +47,7 @@ fn broken_projects_are_named_and_the_others_load() {
     let names: Vec<_> = blueprint.projects.iter().map(|project| project.name.as_str()).collect();
     assert_eq!(names, ["Good", "Hinted", "Imports", "Pong", "Ping", "Runs", "Warns"]);
     assert_gap(&blueprint, GapKind::BuildWarning, &["Warns.csproj", "Mind the step"]);
+    assert!(!gaps(&blueprint, GapKind::ProjectFailed).iter().any(|gap| gap.message.contains("Warns.csproj")));
     for words in [
         ["Broken.csproj did not load", "MSB4025"],
         ["Gone.csproj did not load", "does not exist"],

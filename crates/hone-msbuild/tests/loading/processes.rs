@@ -71,18 +71,25 @@ fn msbuild_dies_with_a_host_that_has_a_bare_environment() {
 }
 
 #[test]
-fn four_hundred_projects_report_progress_and_can_be_cancelled() {
+fn four_hundred_projects_report_progress_and_a_cancelled_load_keeps_what_it_has() {
     let fixture = Fixture::new(&(0..400).map(|index| format!("//- P{index}/P{index}.csproj\n")).collect::<String>());
-    let own_task = Arc::new(OnceLock::<Task>::new());
-    let seen_task = own_task.clone();
-    let task = own_task.get_or_init(|| {
-        Task::with_progress(move |progress| {
-            if progress.count == Some((3, 400)) {
-                seen_task.wait().cancel();
-            }
-        })
-    });
-    assert_eq!(hone_msbuild::load(sdk(), &request(fixture.solution()), task).unwrap_err().code, ErrorCode::Cancelled);
+    let first_count_of_a_load_cancelled_at = |goal: usize| {
+        let (own_task, first) = (Arc::new(OnceLock::<Task>::new()), Arc::new(OnceLock::new()));
+        let (seen_task, seen_first) = (own_task.clone(), first.clone());
+        let task = own_task.get_or_init(|| {
+            Task::with_progress(move |progress| {
+                progress.count.inspect(|&count| _ = seen_first.set(count));
+                if progress.count.is_some_and(|(done, _)| done >= goal) {
+                    seen_task.wait().cancel();
+                }
+            })
+        });
+        let error = hone_msbuild::load(sdk(), &request(fixture.solution()), task).unwrap_err();
+        assert_eq!(error.code, ErrorCode::Cancelled);
+        first.get().copied()
+    };
+    assert_eq!(first_count_of_a_load_cancelled_at(3), Some((0, 400)));
+    assert!(first_count_of_a_load_cancelled_at(0) >= Some((3, 400)));
 }
 
 #[test]

@@ -62,6 +62,14 @@ const SOLUTION: &str = r#"
 "#;
 
 #[test]
+fn an_aspire_host_loads_without_its_sdk() {
+    let fixture = Fixture::new("//- Host.csproj\n");
+    let host = r#"<Sdk Name="Aspire.AppHost.Sdk" Version="0.0.1-absent" /><PropertyGroup><IsAspireHost>true</IsAspireHost></PropertyGroup>"#;
+    fixture.write("Host.csproj", project_with(host));
+    assert_gap(&load(fixture.solution()).blueprint, GapKind::NotRestored, &["Aspire.AppHost.Sdk"]);
+}
+
+#[test]
 fn a_missing_project_sdk_is_stood_in_for_until_a_restore() {
     let fixture = Fixture::new(SOLUTION);
     for name in ["Acme.Sdk", "Acme.Extras", "Microsoft.Build.NoTargets"] {

@@ -72,6 +72,13 @@ root = true
 //- Old/Code/Listed.cs
 //- Old/Unlisted.cs
 //- Old/packages.config
+//- Classic/Classic.csproj
+<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup><TargetFramework>net462</TargetFramework><UseWPF>true</UseWPF></PropertyGroup>
+  <ItemGroup><ProjectReference Include="../Middle/Middle.csproj" /></ItemGroup>
+</Project>
+//- Classic/Window.xaml
+<Window xmlns="http://schemas.microsoft.com/winfx/2006/xaml/presentation" />
 //- Desktop/Desktop.csproj
 <Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup><TargetFramework>net10.0-windows</TargetFramework><UseWPF>true</UseWPF></PropertyGroup>
