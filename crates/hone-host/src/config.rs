@@ -41,6 +41,8 @@ pub struct Config {
     pub recovers: bool,
     /// How long a server's call waits for a load before it answers `WorkspaceLoading`.
     pub load_patience: Duration,
+    /// How long an unused worker keeps its memory.
+    pub worker_idle_time: Duration,
 }
 
 impl Default for Config {
@@ -71,6 +73,7 @@ impl Default for Config {
             lifetime: Lifetime::default(),
             recovers: true,
             load_patience: Duration::from_secs(45),
+            worker_idle_time: hone_roslyn::IDLE_LIMIT,
         }
     }
 }

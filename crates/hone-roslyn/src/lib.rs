@@ -13,4 +13,4 @@ mod worker;
 
 pub use build::{Program, WorkerBuild, compile_strictly};
 pub use platform::can_confine;
-pub use worker::{Callback, Request, Worker};
+pub use worker::{Callback, IDLE_LIMIT, Request, Worker};

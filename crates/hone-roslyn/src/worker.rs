@@ -14,7 +14,8 @@ use crate::build::unavailable;
 use crate::connection::Connection;
 use crate::requests::WarmUp;
 
-const IDLE_LIMIT: Duration = Duration::from_secs(15 * 60);
+pub const IDLE_LIMIT: Duration = Duration::from_secs(15 * 60);
+const SUSPECT_DEPTH: usize = 1000;
 
 /// Settings that the runtime reads only from the environment. Numbers are hexadecimal.
 const RUNTIME_SETTINGS: [(&str, &str); 7] = [
@@ -90,9 +91,9 @@ impl Worker {
     /// Sends a request about a solution. If the process dies meanwhile, a new one gets one more try.
     pub fn call<R: Request>(&self, solution: &Solution, request: &R, task: &Task) -> Result<R::Response> {
         match self.call_once(Some(solution), request, task, &no_callback) {
-            Err(error) if error.code == ErrorCode::WorkerUnavailable => {
-                self.call_once(Some(solution), request, task, &no_callback)
-            }
+            Err(error) if error.code == ErrorCode::WorkerUnavailable => self
+                .call_once(Some(solution), request, task, &no_callback)
+                .map_err(|error| with_suspect(error, solution)),
             outcome => outcome,
         }
     }
@@ -148,6 +149,30 @@ fn release_when_idle(slot: &Weak<Mutex<Option<Arc<Connection>>>>, connection: &W
                 return;
             }
         }
+    }
+}
+
+/// Roslyn's parser overflows its stack on some thousands of nested parentheses, and no process survives that.
+fn with_suspect(error: Error, solution: &Solution) -> Error {
+    let depth = |text: &str| {
+        let step = |depth: &mut usize, byte| {
+            *depth =
+                depth.saturating_add_signed(isize::from(b"([{".contains(&byte)) - isize::from(b")]}".contains(&byte)));
+            Some(*depth)
+        };
+        text.bytes().scan(0, step).max().unwrap_or(0)
+    };
+    let documents = solution.documents().iter().filter(|_| error.code == ErrorCode::WorkerUnavailable);
+    match documents.map(|document| (depth(document.text.as_str()), &document.path)).max() {
+        Some((depth @ SUSPECT_DEPTH.., path)) => {
+            let path = solution.display_path(path);
+            let message = format!(
+                "{path} nests brackets {depth} deep, which is probably too deep for the compiler.\n{}",
+                error.message
+            );
+            Error { message, ..error }
+        }
+        _ => error,
     }
 }
 

@@ -123,6 +123,11 @@ pub struct Settings {
     #[arg(long, global = true, hide_short_help = true, env = "HONE_CODE_ACTION_REFERENCE_LIFETIME")]
     #[arg(value_name = "[D.]HH:MM:SS", value_parser = up_to_a_day)]
     code_action_reference_lifetime: Option<Duration>,
+
+    /// How long the compiler may sit unused before it exits and frees its memory, up to a day
+    #[arg(long, global = true, hide_short_help = true, env = "HONE_WORKER_IDLE_TIME")]
+    #[arg(value_name = "[D.]HH:MM:SS", value_parser = up_to_a_day)]
+    worker_idle_time: Option<Duration>,
 }
 
 impl Settings {
@@ -152,6 +157,7 @@ impl Settings {
             max_concurrent_queries: self.max_concurrent_queries.map_or(default.max_concurrent_queries, usize::from),
             code_action_reference_lifetime: (self.code_action_reference_lifetime)
                 .unwrap_or(default.code_action_reference_lifetime),
+            worker_idle_time: self.worker_idle_time.unwrap_or(default.worker_idle_time),
             ..default
         }
     }

@@ -87,7 +87,8 @@ pub(crate) struct Workspace {
 impl Workspace {
     pub fn load(address: Arc<Address>, config: &Config, task: &Task) -> Result<Self> {
         let sdk = Sdk::find(config.dotnet.as_deref())?;
-        let worker = Arc::new(Worker::new(sdk.clone(), &config.cache_directory));
+        let worker =
+            Arc::new(Worker::new(sdk.clone(), &config.cache_directory).with_idle_limit(config.worker_idle_time));
         let loader = Loader { sdk, address: address.clone(), config: config.clone(), worker: worker.clone() };
         let disk = Disk::load(loader, task).inspect_err(|_| worker.stop())?;
         let workspace = Self {

@@ -27,7 +27,7 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
 
-    /// The .sln, .slnx, .slnf or .csproj to work on [default: the nearest at or above this directory]
+    /// The .sln, .slnx, .slnf or .csproj to work on [default: the nearest to this directory]
     #[arg(long, global = true, value_name = "PATH", value_parser = absolute, display_order = 100)]
     pub solution: Option<PathBuf>,
 

@@ -45,7 +45,8 @@ pub fn failure(envelope: &Value, paths: &Paths) -> Vec<String> {
         lines.extend(labelled(CYAN, "hint", &advice["instruction"]));
     }
     if envelope["error"]["code"] == "UnverifiedOccurrences" {
-        lines.extend(labelled(CYAN, "hint", &"--allow-unverified leaves these places as they are.".into()));
+        let hint = r#"--allow-unverified, or "allowUnverified": true in a call, leaves these places as they are."#;
+        lines.extend(labelled(CYAN, "hint", &hint.into()));
     }
     lines
 }

@@ -36,6 +36,18 @@ src/Shop.Domain
 {\"span\":";
 
 #[test]
+fn a_count_past_its_maximum_is_refused() {
+    let fixture = shop();
+    let mut server = Server::open(&fixture, &[]);
+    for (tool, arguments) in [
+        ("get-document-outline", json!({ "document": "src/Shop.Domain/Order.cs", "nodesLimit": 2001 })),
+        ("find-references", json!({ "symbol": "Order", "referencesLimit": 1_u64 << 31 })),
+    ] {
+        assert!(server.fails(tool, arguments, "InvalidRequest").to_string().contains("an integer from 0 to"), "{tool}");
+    }
+}
+
+#[test]
 fn no_arguments_crash_the_server_or_write_a_file() {
     let fixture = shop();
     let before = fixture.snapshot();

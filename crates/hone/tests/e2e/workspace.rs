@@ -4,10 +4,11 @@ use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
 use hone_host::Lifetime;
-use hone_testkit::{Fixture, Server};
+use hone_testkit::{Fixture, Server, processes};
 use serde_json::json;
 
 use crate::transaction_kit::*;
+use crate::workflow::eventually;
 
 #[test]
 fn opening_is_refused_with_the_cause() {
@@ -158,6 +159,27 @@ fn queries_share_a_workspace_and_a_crash_frees_it() {
         "ErrorDetailsUnavailable"
     );
     host.ok("transaction-start", json!({}));
+}
+
+#[test]
+fn an_idle_worker_exits_and_a_transaction_outlives_it() {
+    let fixture = two_projects();
+    let mut server = Server::open(&fixture, &[Server::AUTONOMOUS, &["--worker-idle-time", "00:00:01"]].concat());
+    begin(&mut server, edit(ORDER, "=> 1", "=> missing"));
+    eventually("the worker is gone", || processes::descendants(server.process_id()).is_empty());
+    assert_eq!(server.ok("get-diagnostics", json!({ "ids": ["CS0103"] }))["diagnostics"]["total"], 1);
+    eventually("the next is gone too", || processes::descendants(server.process_id()).is_empty());
+}
+
+#[test]
+fn a_file_too_deep_for_the_compiler_is_named_and_the_server_goes_on() {
+    let fixture = two_projects();
+    fixture.write("App/Deep.cs", format!("class Deep {{ int A => {}1{}; }}", "(".repeat(200_000), ")".repeat(200_000)));
+    let mut server = Server::open(&fixture, &[]);
+    let failure = server.fails("find-references", json!({ "symbol": "Order.Total" }), "WorkerUnavailable");
+    assert!(failure["error"]["message"].as_str().unwrap().starts_with("App/Deep.cs nests"), "{failure}");
+    fixture.remove("App/Deep.cs");
+    server.ok("find-references", json!({ "symbol": "Order.Total" }));
 }
 
 #[test]
