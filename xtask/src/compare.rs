@@ -42,7 +42,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         eprint!("\rAsking Roslyn: {} of {}", answers.len() + 1, arguments.symbols);
         match oracle.ask(&Search { place: &subject.place }) {
             Ok(answer) => answers.push((subject, answer)),
-            Err(failure) => println!("{} is left out. {failure}", subject.symbol.display),
+            Err(failure) => {
+                let cause = failure.to_string();
+                println!("{} is left out. {}", subject.symbol.display, cause.lines().next().unwrap_or_default());
+            }
         }
     }
     drop(oracle);

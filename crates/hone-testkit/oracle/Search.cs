@@ -1,3 +1,5 @@
+using System.Threading;
+
 namespace Hone.Oracle;
 
 /// <summary>The Rust types of the same names document these.</summary>
@@ -78,26 +80,29 @@ internal sealed record Search(Place Place) : IRequest
     public async Task<object> Run(Session session)
     {
         var solution = session.Solution;
+        // For a member such as `ToString`, Roslyn searches for every override in every library, and takes hours.
+        using var patience = new CancellationTokenSource(TimeSpan.FromSeconds(10));
+        var limit = patience.Token;
         var versions = await session.SymbolsAt(Place).ToArrayAsync();
         // A search covers the other compilations of a source file by itself, but not their views of a library.
         var searched = IsLibrary(versions[0]) ? versions : versions[..1];
-        var found = await Gather(searched, symbol => SymbolFinder.FindReferencesAsync(symbol, solution));
-        var near = found.Any(group => IsLibrary(group.Definition) && CanInherit(group.Definition)) ? await Near(versions, solution) : null;
+        var found = await Gather(searched, symbol => SymbolFinder.FindReferencesAsync(symbol, solution, cancellationToken: limit));
+        var near = found.Any(group => IsLibrary(group.Definition) && CanInherit(group.Definition)) ? await Near(versions, solution, limit) : null;
         var references = found.Where(group => group.Locations.Any()).Select(group => new Group(
             Symbol.Of(session, group.Definition), near?.Contains(Key(group.Definition)) == false, [.. group.Locations.Select(use => Describe(session, use))]));
-        var callers = await Gather(searched.Where(CanInherit), symbol => SymbolFinder.FindCallersAsync(symbol, solution));
+        var callers = await Gather(searched.Where(CanInherit), symbol => SymbolFinder.FindCallersAsync(symbol, solution, cancellationToken: limit));
         var types = versions.OfType<INamedTypeSymbol>();
         Symbol[] All(IEnumerable<ISymbol> symbols) => [.. symbols.Select(symbol => Symbol.Of(session, symbol))];
         return new
         {
             References = references.ToArray(),
             Callers = callers.Select(call => new Call(Symbol.Of(session, call.CallingSymbol), [.. call.Locations.Select(session.PlaceOf)])).ToArray(),
-            Implementations = All(await Gather(versions.Where(IsContract), symbol => SymbolFinder.FindImplementationsAsync(symbol, solution))),
-            Overrides = All(await Gather(versions.Where(CanInherit), symbol => SymbolFinder.FindOverridesAsync(symbol, solution))),
+            Implementations = All(await Gather(versions.Where(IsContract), symbol => SymbolFinder.FindImplementationsAsync(symbol, solution, cancellationToken: limit))),
+            Overrides = All(await Gather(versions.Where(CanInherit), symbol => SymbolFinder.FindOverridesAsync(symbol, solution, cancellationToken: limit))),
             DerivedTypes = All([
-                .. await Gather(types, type => SymbolFinder.FindDerivedClassesAsync(type, solution)),
-                .. await Gather(types.Where(IsContract), type => SymbolFinder.FindDerivedInterfacesAsync(type, solution)),
-                .. await Gather(types.Where(IsContract), type => SymbolFinder.FindImplementationsAsync(type, solution))]),
+                .. await Gather(types, type => SymbolFinder.FindDerivedClassesAsync(type, solution, cancellationToken: limit)),
+                .. await Gather(types.Where(IsContract), type => SymbolFinder.FindDerivedInterfacesAsync(type, solution, cancellationToken: limit)),
+                .. await Gather(types.Where(IsContract), type => SymbolFinder.FindImplementationsAsync(type, solution, cancellationToken: limit))]),
         };
     }
 
@@ -120,7 +125,7 @@ internal sealed record Search(Place Place) : IRequest
     }
 
     /// <summary>The members that inheritance joins to these, short of going down from another library member.</summary>
-    private static async Task<HashSet<string?>> Near(ISymbol[] versions, Solution solution)
+    private static async Task<HashSet<string?>> Near(ISymbol[] versions, Solution solution, CancellationToken limit)
     {
         var seen = new HashSet<ISymbol>(versions, SymbolEqualityComparer.Default);
         for (var pending = new Queue<ISymbol>(versions); pending.TryDequeue(out var member);)
@@ -133,9 +138,9 @@ internal sealed record Search(Place Place) : IRequest
             }
             else
             {
-                next.AddRange(await SymbolFinder.FindImplementedInterfaceMembersAsync(member, solution));
-                next.AddRange(await SymbolFinder.FindOverridesAsync(member, solution));
-                next.AddRange(await SymbolFinder.FindImplementationsAsync(member, solution));
+                next.AddRange(await SymbolFinder.FindImplementedInterfaceMembersAsync(member, solution, cancellationToken: limit));
+                next.AddRange(await SymbolFinder.FindOverridesAsync(member, solution, cancellationToken: limit));
+                next.AddRange(await SymbolFinder.FindImplementationsAsync(member, solution, cancellationToken: limit));
             }
             next.OfType<ISymbol>().Select(symbol => symbol.OriginalDefinition).Where(seen.Add).ToList().ForEach(pending.Enqueue);
         }

@@ -23,6 +23,8 @@ pub enum Query {
 }
 
 pub trait Contender: Sized {
+    const IS_BASELINE: bool;
+
     /// Starts the process and has it open the solution.
     fn start(bench: &Bench<'_>) -> Result<(Self, Watch)>;
 
@@ -65,6 +67,8 @@ pub fn renaming(symbol: &Candidate, new_name: &str) -> Value {
 }
 
 impl Contender for Server {
+    const IS_BASELINE: bool = false;
+
     fn start(bench: &Bench<'_>) -> Result<(Self, Watch)> {
         Ok(serve(bench, &[Server::AUTONOMOUS, &GATED].concat()))
     }
@@ -109,6 +113,8 @@ impl Contender for Server {
 }
 
 impl Contender for Oracle {
+    const IS_BASELINE: bool = true;
+
     fn start(bench: &Bench<'_>) -> Result<(Self, Watch)> {
         let mut oracle = Oracle::new(&bench.fixture)?;
         let watch = Watch::start(oracle.launch()?);

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use hone_testkit::Fixture;
 
+pub const USED_EVERYWHERE: &str = "Foundation.IClock";
 const FOUNDATION: &str = include_str!("Foundation.cs");
 const FEATURE: &str = include_str!("Feature.cs");
 /// With the template's length, this makes a project 7,500 lines.

@@ -1,22 +1,20 @@
 //! What each row measures. Only one side runs at a time, so neither's background work slows the other.
 
 use std::collections::BTreeMap;
-use std::process::Stdio;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use hone_testkit::Server;
 use hone_testkit::oracle::Oracle;
 use hone_testkit::oracle::requests::Candidate;
-use hone_testkit::{Fixture, Server};
 use serde_json::json;
 
 use super::contender::{Contender, Query};
-use super::memory::Watch;
 use super::plan::{self, Change, EditKind, user_of};
 use super::report::Goal::{Better, Within};
 use super::report::{Report, size, time};
-use super::{Bench, Forget, Part, command_on, forget, generate, timed};
+use super::{Bench, Forget, Part, cost_of, forget, generate, timed};
 
 /// Long enough for a server to start filling the index by itself.
 const PAUSE: Duration = Duration::from_millis(1500);
@@ -28,7 +26,9 @@ enum Job {
     Repeated(Query),
     AfterBodyEdit,
     AfterDeclarationEdit,
-    Rename,
+    RenameType,
+    RenameMethod,
+    Compile,
     Errors,
     Validate,
     Memory,
@@ -51,10 +51,10 @@ pub fn measure(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     type Measure = fn(&Bench<'_>, &mut Report) -> Result<()>;
     let steps: [(&[Part], &str, Measure); 6] = [
         (&[Part::Start], "starts", starts),
-        (&[Part::Queries, Part::Edits, Part::Rename, Part::Errors], "working sessions", sessions),
+        (&[Part::Queries, Part::Edits, Part::Rename, Part::Errors, Part::Fill], "working sessions", sessions),
         (&[Part::Rename], "a rename from process start", cold_rename),
         (&[Part::Queries], "the size of replies", reply_size),
-        (&[Part::Fill], "filling the index", fill),
+        (&[Part::Fill], "requests during a fill", requests_during_fill),
         (&[Part::Scale], "two sizes of solution", scale),
     ];
     for (_, name, step) in steps.iter().filter(|(parts, ..)| parts.iter().any(|&part| bench.wants(part))) {
@@ -85,7 +85,7 @@ fn starts(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     let (stock, stock_memory) = first_answers::<Oracle>(bench, || Ok(()))?;
     for (state, goal, is_empty) in [("empty index", 3.0, true), ("index on disk", 50.0, false)] {
         if !is_empty {
-            bench.command(&["index"])?;
+            bench.fill_index()?;
         }
         let prepare = || if is_empty { forget(&bench.hone, Forget::Solution) } else { Ok(()) };
         let (served, memory) = first_answers::<Server>(bench, prepare)?;
@@ -103,7 +103,7 @@ fn starts(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
 
 fn sessions(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     let stock = session::<Oracle>(bench)?;
-    bench.command(&["index"])?;
+    let fill = bench.fill_index()?;
     let own = session::<Server>(bench)?;
     let mut row = |name: &str, job, goal| report.compare(name, own.of(job), stock.of(job), time, Better(goal));
     for query in QUERIES {
@@ -114,8 +114,11 @@ fn sessions(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     row("References after a declaration edit", Job::AfterDeclarationEdit, 1.5);
     row("Errors after a body edit", Job::Errors, 10.0);
     row("`transaction-validate`", Job::Validate, 2.0);
+    row("Staging the rename of a type, warm", Job::RenameType, 5.0);
+    row("Staging the rename of a method, warm", Job::RenameMethod, 5.0);
     report.compare("Peak memory of that session", own.of(Job::Memory), stock.of(Job::Memory), size, Better(1.0));
-    report.compare("Staging a rename, warm", own.of(Job::Rename), stock.of(Job::Rename), time, Better(5.0));
+    let job = "Filling the index, against a full compile (one run)";
+    report.compare(job, &[fill.time], stock.of(Job::Compile), time, Within(2.0));
     Ok(())
 }
 
@@ -144,14 +147,18 @@ fn session<C: Contender>(bench: &Bench<'_>) -> Result<Samples> {
             }
         }
     }
-    if bench.wants(Part::Rename) {
-        contender.rename(&plan.renamed, "WarmingUp")?;
+    let renames = [(Job::RenameType, Some(&plan.renamed)), (Job::RenameMethod, plan.methods.first())];
+    for (job, symbol) in renames.into_iter().filter(|_| bench.wants(Part::Rename)) {
+        let Some(symbol) = symbol else { continue };
+        contender.rename(symbol, "WarmingUp")?;
         for number in 0..bench.samples() {
-            samples.add(Job::Rename, contender.rename(&plan.renamed, &format!("{}{number}", plan.renamed.name))?);
+            samples.add(job, contender.rename(symbol, &format!("{}Renamed{number}", symbol.name))?);
         }
     }
+    if bench.wants(Part::Errors) || (bench.wants(Part::Fill) && C::IS_BASELINE) {
+        samples.add(Job::Compile, timed(|| contender.errors(None))?);
+    }
     if bench.wants(Part::Errors) {
-        contender.errors(None)?;
         for symbol in &plan.types {
             let edit = change(symbol, EditKind::Body)?;
             samples.add(Job::Errors, timed(|| contender.edit(fixture, &edit).and(contender.errors(Some(&edit.path))))?);
@@ -199,7 +206,7 @@ fn reply_size(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-fn fill(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
+fn requests_during_fill(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     let Bench { hone, plan, .. } = bench;
     let request = |pause: Duration| -> Result<Vec<f64>> {
         forget(hone, Forget::Index)?;
@@ -212,26 +219,25 @@ fn fill(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
         plan.types.iter().map(after_pause).collect()
     };
     let (alone, meanwhile) = (request(Duration::ZERO)?, request(PAUSE)?);
-    forget(hone, Forget::Index)?;
-    let (own, compile) = (bench.command(&["index"])?.as_secs_f64(), bench.full_compile()?.as_secs_f64());
-    report.compare("Filling the index, against a full compile (one run)", &[own], &[compile], time, Within(2.0));
     report.compare("References during a fill, against Hone without one", &meanwhile, &alone, time, Within(1.0));
     Ok(())
 }
 
 fn scale(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
-    let index = |fixture: Fixture| -> Result<([f64; 1], [f64; 1])> {
-        let mut command = command_on(&bench.hone, &fixture, &["index"]);
-        let start = Instant::now();
-        let mut process = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-        let watch = Watch::start(process.id());
-        ensure!(process.wait()?.success(), "hone index failed on a generated solution");
-        Ok(([start.elapsed().as_secs_f64()], [watch.stop()]))
-    };
-    let few = bench.arguments.generate.div_ceil(10);
-    let (small, large) = (index(generate::solution(few))?, index(generate::solution(few * 10))?);
-    let job = format!("Indexing {} generated projects, against Hone on {few} (one run)", few * 10);
-    report.compare(&job, &large.0, &small.0, time, Within(12.0));
-    report.compare("Peak memory of the same", &large.1, &small.1, size, Within(12.0));
+    if bench.arguments.solution.is_some() {
+        return Ok(());
+    }
+    let (hone, small) = (&bench.hone, generate::solution(bench.arguments.generate.div_ceil(10)));
+    let from_nothing =
+        |fixture, arguments| forget(hone, Forget::Solution).and_then(|()| cost_of(hone, fixture, arguments));
+    let fills =
+        (bench.fill.get().map_or_else(|| bench.fill_index(), |&cost| Ok(cost))?, from_nothing(&small, &["index"])?);
+    let question = &["refs", generate::USED_EVERYWHERE];
+    let answers = (from_nothing(&bench.fixture, question)?, from_nothing(&small, question)?);
+    for (job, (large, small)) in [("Filling the index", fills), ("Start to first references", answers)] {
+        let job = format!("{job}, against Hone on a tenth of the input (one run)");
+        report.compare(&job, &[large.time], &[small.time], time, Within(12.0));
+        report.compare("Peak memory of the same", &[large.memory], &[small.memory], size, Within(12.0));
+    }
     Ok(())
 }

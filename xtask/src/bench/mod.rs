@@ -1,4 +1,4 @@
-//! Times Hone beside stock Roslyn, in one run, and prints one table.
+//! Times Hone beside stock Roslyn, in one run, and prints the results as Markdown.
 
 mod contender;
 mod generate;
@@ -8,15 +8,17 @@ mod plan;
 mod report;
 mod tools;
 
+use std::cell::OnceCell;
 use std::fs;
 use std::path::PathBuf;
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use hone_testkit::oracle::Oracle;
-use hone_testkit::oracle::requests::Errors;
 use hone_testkit::{Fixture, Hone, Outcome};
 
+use self::memory::Watch;
 use self::plan::Plan;
 use self::report::Report;
 use crate::binary::Binary;
@@ -33,10 +35,6 @@ pub struct Arguments {
     /// Measure only these rows
     #[arg(long, value_name = "ROW,...", value_delimiter = ',')]
     only: Vec<Part>,
-
-    /// Instead of comparing, time every tool and command once cold and once warm
-    #[arg(long, conflicts_with = "only")]
-    tools: bool,
 
     /// How many measurements each median is taken over
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
@@ -67,8 +65,10 @@ enum Part {
     Errors,
     /// Filling the whole index
     Fill,
-    /// Generated solutions of two sizes
+    /// A generated solution against one of a tenth of its size
     Scale,
+    /// Every tool and command, for Hone alone
+    Tools,
 }
 
 struct Bench<'a> {
@@ -76,6 +76,15 @@ struct Bench<'a> {
     hone: Hone,
     fixture: Fixture,
     plan: Plan,
+    /// What the first `hone index` cost.
+    fill: OnceCell<Cost>,
+}
+
+/// Seconds, and bytes at the peak.
+#[derive(Clone, Copy)]
+struct Cost {
+    time: f64,
+    memory: f64,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -89,17 +98,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut oracle = Oracle::new(&fixture)?;
     let plan = Plan::new(&mut oracle, arguments)?;
     drop(oracle);
-    let bench = Bench { arguments, hone, fixture, plan };
-    let table = if arguments.tools {
-        tools::table(&bench)?
-    } else {
-        let mut report = Report::default();
-        jobs::measure(&bench, &mut report)?;
-        report.note("Compiling the worker, once for each SDK", report::time(compile_time.as_secs_f64()));
-        report.to_string()
-    };
-    println!("{}\n\n{table}", bench.plan.summary);
-    Ok(())
+    let bench = Bench { arguments, hone, fixture, plan, fill: OnceCell::new() };
+    let mut report = Report::default();
+    report.note("Compiling the worker, once for each SDK", report::time(compile_time.as_secs_f64()));
+    println!("{}\n", bench.plan.summary);
+    // What was measured before a failure is still worth having.
+    let measured = jobs::measure(&bench, &mut report);
+    println!("{report}");
+    if measured.is_ok() && bench.wants(Part::Tools) {
+        println!("\n{}", tools::table(&bench)?);
+    }
+    measured
 }
 
 impl Bench<'_> {
@@ -111,11 +120,13 @@ impl Bench<'_> {
         self.arguments.samples.into()
     }
 
-    /// How long stock Roslyn takes to compile the solution once it is loaded.
-    fn full_compile(&self) -> Result<Duration> {
-        let mut oracle = Oracle::new(&self.fixture)?;
-        oracle.ask(&Errors { path: Some("(no file)") })?;
-        timed(|| oracle.ask(&Errors { path: None }))
+    /// Leaves a full index on disk, and tells what it cost to make one from nothing.
+    fn fill_index(&self) -> Result<Cost> {
+        if self.fill.get().is_none() {
+            forget(&self.hone, Forget::Solution)?;
+        }
+        let cost = cost_of(&self.hone, &self.fixture, &["index"])?;
+        Ok(*self.fill.get_or_init(|| cost))
     }
 
     /// Runs a command of Hone's on the solution.
@@ -137,6 +148,14 @@ fn run_command(hone: &Hone, fixture: &Fixture, arguments: &[&str]) -> Result<()>
     // The code is 1 for an empty answer, and for errors in the solution.
     ensure!(matches!(outcome.code, Some(0 | 1)), "hone {} failed: {}", arguments.join(" "), outcome.stderr.trim());
     Ok(())
+}
+
+fn cost_of(hone: &Hone, fixture: &Fixture, arguments: &[&str]) -> Result<Cost> {
+    let (mut command, start) = (command_on(hone, fixture, arguments), Instant::now());
+    let mut process = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let watch = Watch::start(process.id());
+    ensure!(process.wait()?.success(), "hone {} failed", arguments.join(" "));
+    Ok(Cost { time: start.elapsed().as_secs_f64(), memory: watch.stop() })
 }
 
 fn command_on(hone: &Hone, fixture: &Fixture, arguments: &[&str]) -> std::process::Command {

@@ -1,6 +1,6 @@
 //! Times every published tool and every command.
 //!
-//! Cold is the first call of a new process whose index is empty. Warm is the same call again.
+//! The index is on disk. One server gets each tool twice, in the order in which it lists them.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -12,35 +12,34 @@ use serde_json::{Map, Value, json};
 
 use super::contender::{GATED, renaming, search_text, serve, staging};
 use super::plan::{self, Change, EditKind, user_of};
-use super::{Bench, Forget, forget, report};
+use super::{Bench, report};
 
 type Outcome = Result<Duration, String>;
 
 pub fn table(bench: &Bench<'_>) -> Result<String> {
-    let mut table = String::from("| Tool or command | Cold | Warm |\n|---|--:|--:|");
+    let mut table = String::from("| Tool or command | First | Again |\n|---|--:|--:|");
     let mut row = |name: &str, outcomes: [Outcome; 2]| {
-        let [cold, warm] =
+        let [first, again] =
             outcomes.map(|it| it.map_or_else(|failure| failure, |time| report::time(time.as_secs_f64())));
-        eprintln!("{name}: {cold}, {warm}");
-        write!(table, "\n| `{name}` | {cold} | {warm} |")
+        eprintln!("{name}: {first}, {again}");
+        write!(table, "\n| `{name}` | {first} | {again} |")
     };
     let mut seen = BTreeSet::new();
     // No one mode publishes every tool.
     for mode in ["autonomous-trusted", "approval-required"] {
         let flags = [["--operational-mode", mode], GATED].concat();
-        let tools = serve(bench, &flags).0.tools.clone();
-        for tool in &tools {
+        bench.fill_index()?;
+        let (mut server, _) = serve(bench, &flags);
+        for tool in &server.tools.clone() {
             let name = tool["name"].as_str().unwrap_or_default();
             if seen.insert(name.to_owned()) {
-                forget(&bench.hone, Forget::Index)?;
-                let (mut server, _) = serve(bench, &flags);
                 row(name, [call(bench, &mut server, tool)?, call(bench, &mut server, tool)?])?;
             }
         }
     }
+    bench.fill_index()?;
     for command in commands(bench) {
         let arguments: Vec<_> = command.iter().map(String::as_str).collect();
-        forget(&bench.hone, Forget::Index)?;
         let run = || bench.command(&arguments).map_err(|_| "failed".to_owned());
         row(&format!("hone {}", command[0]), [run(), run()])?;
     }
