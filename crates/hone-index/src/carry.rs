@@ -18,6 +18,7 @@ use crate::pack::{Content, Pack};
 use crate::references::is_looked_up_unspelled;
 use crate::stored::Stored;
 use crate::view::{FACTS, View, members_key};
+use crate::words::Token;
 
 /// A name can also be spelled as one of its accessors.
 const PREFIXES: [&str; 5] = ["", "get_", "set_", "add_", "remove_"];
@@ -51,7 +52,7 @@ impl Index<'_> {
             let carry = |earlier: &Content| {
                 let names = self.changed_members(&earlier.basis, view, &visible)?;
                 let spellings = names.iter().flat_map(|name| PREFIXES.map(|prefix| format!("{prefix}{name}")));
-                let touched: BTreeSet<_> = spellings.flat_map(|word| view.holders_of(&word)).collect();
+                let touched: BTreeSet<_> = spellings.flat_map(|word| view.holders_of(&Token::new(&word))).collect();
                 let untouched = view.documents.iter().enumerate().filter(|(position, _)| !touched.contains(position));
                 Some(earlier.carried(basis.clone(), untouched.map(|(_, document)| document)))
             };
@@ -66,7 +67,7 @@ impl Index<'_> {
 
     /// The names of the members that came, went or changed. `None` if code that does not spell them may be affected.
     fn changed_members(&self, earlier: &Basis, view: &View, visible: &[&View]) -> Option<BTreeSet<String>> {
-        let has_builder = |view: &&View| BUILDER_ATTRIBUTE.iter().any(|word| view.spells(word));
+        let has_builder = |view: &&View| BUILDER_ATTRIBUTE.iter().any(|word| view.spells(&Token::new(word)));
         if earlier.frame != view.frame || visible.iter().any(has_builder) {
             return None;
         }
@@ -78,7 +79,8 @@ impl Index<'_> {
                 changed.extend(differing_names(old.get(), new.get()));
             }
         }
-        for view in visible.iter().filter(|view| changed.iter().any(|name| !view.holders_of(name).is_empty())) {
+        let tokens: Vec<_> = changed.iter().map(|name| Token::new(name)).collect();
+        for view in visible.iter().filter(|view| tokens.iter().any(|token| !view.holders_of(token).is_empty())) {
             current.push(self.members_of(view.key.project, view.surface())?);
         }
         let is_in_constant = current.iter().flat_map(|it| &it.get().in_constants).any(|name| changed.contains(name));

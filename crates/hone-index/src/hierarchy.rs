@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hone_model::{Result, Scope};
 use hone_roslyn::requests::{Accessibility, Subkind, SymbolId, SymbolKind, Traits};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::references::need_for;
@@ -29,41 +29,36 @@ impl Index<'_> {
         let roots: Vec<_> = types.iter().filter(is_open).collect();
         let (ids, scope) =
             (roots.iter().map(|root| root.id).collect::<FxHashSet<_>>(), self.reach_of(roots.iter().copied()));
-        let mut depths = FxHashMap::default();
-        let mut names: BTreeSet<String> = roots.iter().map(|root| root.name.clone()).collect();
+        let (mut depths, mut found) = (FxHashMap::default(), IndexMap::new());
+        let mut unread: BTreeSet<String> = roots.iter().map(|root| root.name.clone()).collect();
+        let mut names = unread.clone();
         // A library type can be reached through other library types, whose names nothing here gives away.
         let is_exhaustive = roots.iter().any(|root| root.is_library());
-        loop {
-            let need = if is_exhaustive { Need::all_declarations() } else { Need::declarations(&names) };
-            let (known, mut found) = (names.len(), Vec::new());
+        while !unread.is_empty() {
+            let wanted = std::mem::take(&mut unread);
+            let need = if is_exhaustive { Need::all_declarations() } else { Need::declarations(wanted) };
             for file in self.read(&scope, &need)? {
-                for declaration in file.declarations_where(|fact| fact.body.is_none()) {
+                for declaration in file.declarations_where(|fact| !fact.is_member) {
                     let symbol = &declaration.symbol;
-                    if !symbol.is_type() && symbol.kind != SymbolKind::Alias {
-                        continue;
-                    }
                     let nearest = || {
-                        symbol
-                            .ancestors()
-                            .into_iter()
-                            .find(|(ancestor, _)| ids.contains(&ancestor.id))
-                            .map(|(_, depth)| depth)
+                        let mut ancestors = symbol.ancestors().into_iter();
+                        ancestors.find(|(ancestor, _)| ids.contains(&ancestor.id)).map(|(_, depth)| depth)
                     };
                     let Some(depth) = *depths.entry((file.project(), symbol.id)).or_insert_with(nearest) else {
                         continue;
                     };
-                    if !symbol.has(Traits::SEALED) {
-                        names.insert(symbol.name.clone());
+                    if !is_exhaustive && !symbol.has(Traits::SEALED) && names.insert(symbol.name.clone()) {
+                        unread.insert(symbol.name.clone());
                     }
+                    // A later read may describe the type anew, and then replaces it.
                     if symbol.is_type() {
-                        found.push(Descendant { declaration, depth });
+                        let place = (file.project(), file.document().display_path.clone(), declaration.name_span);
+                        found.insert(place, Descendant { declaration, depth });
                     }
                 }
             }
-            if is_exhaustive || names.len() == known {
-                return Ok(found);
-            }
         }
+        Ok(found.into_values().collect())
     }
 
     /// The source members that override one of `members`, directly or not.
@@ -177,8 +172,8 @@ impl Index<'_> {
 
     /// The declarations that bear the name of one of `members` and can see it.
     fn namesakes(&self, members: &[Symbol]) -> Result<Vec<Declaration>> {
-        let names: Vec<_> = members.iter().map(|member| member.name.as_str()).collect();
-        self.declarations_named(&names, &self.reach_of(members))
+        let names: BTreeSet<_> = members.iter().map(|member| member.name.as_str()).collect();
+        self.declarations_named(&Vec::from_iter(names), &self.reach_of(members))
     }
 
     /// Interface members with their implementations, where a descendant of the members' types joins the two.

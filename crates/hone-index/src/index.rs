@@ -16,10 +16,12 @@ use crate::caveats::Caveats;
 use crate::pack::{FileFacts, Pack};
 use crate::store::Views;
 use crate::view::View;
+use crate::words::Token;
 use crate::{File, IndexStore};
 
 /// The text that one request to the worker covers. Small enough for progress and prompt cancellation.
 const BATCH_BYTES: usize = 1 << 20;
+const FEW_FILES: usize = 256;
 
 /// The facts that a query needs from a file.
 #[derive(Clone, Debug, Default)]
@@ -146,6 +148,12 @@ impl<'a> Index<'a> {
     /// these are the files generated from it.
     pub fn read(&self, scope: &Scope, need: &Need) -> Result<Vec<File>> {
         self.prepare(&scope.projects)?;
+        let part_of = |name: &String| {
+            let only = |coverage: &Coverage| Coverage::named(coverage.names.get(name));
+            Need { declarations: only(&need.declarations), uses: only(&need.uses) }
+        };
+        let names = need.declarations.names.union(&need.uses.names);
+        let parts: Vec<_> = names.map(|name| (Token::new(name), part_of(name))).collect();
         let narrow = |&project: &ProjectId| {
             let mut needs = BTreeMap::<usize, Need>::new();
             let Some(view) = self.loaded_view(project) else { return (project, needs) };
@@ -154,17 +162,15 @@ impl<'a> Index<'a> {
             } else if need.declarations.all || need.uses.all {
                 needs.extend((0..view.documents.len()).map(|position| (position, need.clone())));
             } else {
-                for name in need.declarations.names.union(&need.uses.names) {
-                    let only = |coverage: &Coverage| Coverage::named(coverage.names.get(name));
-                    let part = Need { declarations: only(&need.declarations), uses: only(&need.uses) };
-                    view.holders_of(name)
+                for (token, part) in &parts {
+                    view.holders_of(token)
                         .into_iter()
-                        .for_each(|position| needs.entry(position).or_default().add(&part));
+                        .for_each(|position| needs.entry(position).or_default().add(part));
                 }
             }
             (project, needs)
         };
-        self.gather(scope.projects.par_iter().map(narrow).collect())
+        self.gather(scope.projects.iter().map(narrow).filter(|(_, needs)| !needs.is_empty()).collect())
     }
 
     /// Particular files, each with its own need. A path that its project does not compile is passed over.
@@ -186,7 +192,7 @@ impl<'a> Index<'a> {
 
     fn gather(&self, needs: Vec<(ProjectId, BTreeMap<usize, Need>)>) -> Result<Vec<File>> {
         let slots_of = |(project, needs): (ProjectId, BTreeMap<usize, Need>)| {
-            let Some(view) = self.loaded_view(project).filter(|_| !needs.is_empty()) else { return Vec::new() };
+            let Some(view) = self.loaded_view(project) else { return Vec::new() };
             let pack = self.pack_of(project, view);
             let slot = |(position, need): (usize, Need)| {
                 let document = &view.documents[position];
@@ -195,7 +201,12 @@ impl<'a> Index<'a> {
             };
             needs.into_iter().map(slot).collect()
         };
-        let mut slots: Vec<Vec<Slot<'_>>> = needs.into_par_iter().map(slots_of).collect();
+        // Waking other threads costs more than a look at a few files of packs that are open.
+        let is_open = |project| self.loaded_view(project).is_some_and(|view| view.pack.get().is_some());
+        let is_quick = needs.iter().all(|(project, _)| is_open(*project))
+            && needs.iter().map(|(_, files)| files.len()).sum::<usize>() < FEW_FILES;
+        let projects = needs.into_par_iter().with_min_len(if is_quick { usize::MAX } else { 1 });
+        let mut slots: Vec<Vec<Slot<'_>>> = projects.map(slots_of).collect();
         let mut batches: Vec<Vec<&mut Slot<'_>>> = Vec::new();
         for project_slots in &mut slots {
             let mut bytes = BATCH_BYTES;
@@ -271,7 +282,7 @@ fn compiled_from(view: &View, document: &Document) -> Vec<usize> {
     }
     // The generator's `#line` directives name the markup.
     let name = document.path.file_name().unwrap_or_default().to_string_lossy();
-    view.holders_of(&name)
+    view.holders_of(&Token::new(&name))
         .into_iter()
         .filter(|&position| view.documents[position].kind == DocumentKind::Generated)
         .collect()

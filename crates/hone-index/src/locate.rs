@@ -17,9 +17,7 @@ impl Index<'_> {
             symbol.site.as_ref().map(|site| solution.projects_of(&site.path)).filter(|holders| !holders.is_empty());
         match (holders, &symbol.origin) {
             (Some(holders), _) => holders.to_vec(),
-            (None, Some(origin)) if !symbol.has(Traits::STRUCTURAL) => {
-                solution.project_ids().filter(|&project| solution.project(project).path == *origin).collect()
-            }
+            (None, Some(origin)) if !symbol.has(Traits::STRUCTURAL) => solution.compilations_of(origin).to_vec(),
             (None, _) => solution.project_ids().collect(),
         }
     }
@@ -57,7 +55,7 @@ impl Index<'_> {
             }
         }
         let files = self.read_declaring_files(std::slice::from_ref(symbol))?;
-        Ok(definitions_in(&files, &[symbol.id].into_iter().collect()).remove(&symbol.id).unwrap_or_default())
+        Ok(definitions_in(&files, std::slice::from_ref(symbol)).remove(&symbol.id).unwrap_or_default())
     }
 
     /// The names in the declarations of a whole family, in no order.
@@ -81,8 +79,7 @@ impl Index<'_> {
 
     /// The reply form of many symbols, in their order, from one read.
     pub fn symbol_refs(&self, symbols: &[Symbol]) -> Result<Vec<SymbolRef>> {
-        let definitions =
-            definitions_in(&self.read_declaring_files(symbols)?, &symbols.iter().map(|symbol| symbol.id).collect());
+        let definitions = definitions_in(&self.read_declaring_files(symbols)?, symbols);
         Ok(symbols
             .iter()
             .map(|symbol| symbol.to_ref(definitions.get(&symbol.id).and_then(|places| places.first().cloned())))
@@ -171,15 +168,14 @@ fn written_first(location: Location) -> (bool, Location) {
     (location.document().is_intermediate, location)
 }
 
-fn definitions_in(files: &[File], ids: &FxHashSet<SymbolId>) -> FxHashMap<SymbolId, Vec<Location>> {
+fn definitions_in(files: &[File], symbols: &[Symbol]) -> FxHashMap<SymbolId, Vec<Location>> {
+    let ids: FxHashSet<_> = symbols.iter().map(|symbol| symbol.id).collect();
+    let needs_uses = symbols.iter().any(|it| it.kind == SymbolKind::Namespace || !is_among_declarations(it));
     let mut definitions = FxHashMap::<_, Vec<_>>::default();
     for file in files {
         let declared = file.declaration_facts().iter().map(|fact| (fact.symbol, fact.name_span));
-        let bound = file
-            .use_facts()
-            .iter()
-            .filter(|fact| fact.roles.contains(Roles::DECLARATION))
-            .map(|fact| (fact.target, fact.span));
+        let uses = if needs_uses { file.use_facts() } else { &[] };
+        let bound = uses.iter().filter(|it| it.roles.contains(Roles::DECLARATION)).map(|it| (it.target, it.span));
         for (id, span) in declared.chain(bound).filter(|(id, _)| ids.contains(id)) {
             definitions.entry(id).or_default().push(file.written_location(span));
         }

@@ -25,6 +25,10 @@ const KEYWORD_TYPES: [(&str, &str); 15] = [
     ("String", "string"),
 ];
 
+pub(crate) fn is_type_keyword(word: &str) -> bool {
+    KEYWORD_TYPES.iter().any(|(_, keyword)| *keyword == word)
+}
+
 pub(crate) struct NamePattern<'a> {
     text: &'a str,
     is_documentation_id: bool,

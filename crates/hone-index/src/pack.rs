@@ -1,5 +1,6 @@
 //! The facts of one project under one surface: its declarations and those of the projects that it references.
 
+use std::hash::BuildHasher;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,7 +11,7 @@ use hone_roslyn::requests::{
     TypeData, TypeId, UseFact,
 };
 use parking_lot::RwLock;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::carry::Basis;
@@ -68,7 +69,7 @@ pub(crate) fn unbound_id(name: &str) -> SymbolId {
 }
 
 fn path_hash(document: &Document) -> u64 {
-    Fingerprint::of(document.path.as_os_str().as_encoded_bytes()).to_u64()
+    FxBuildHasher.hash_one(document.path.as_os_str())
 }
 
 impl Content {

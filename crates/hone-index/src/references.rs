@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hone_model::reply::Location;
 use hone_model::{Document, DocumentKind, ProjectId, Result, Scope};
 use hone_roslyn::requests::{Accessibility, Roles, Subkind, SymbolKind, Traits};
+use rustc_hash::FxHashSet;
 
 use crate::{File, Index, Need, Symbol, Use};
 
@@ -76,11 +77,11 @@ impl Index<'_> {
         let need = need_for(symbols, spellings.clone());
         let chaining = self.read_chaining_files(symbols, &scope)?;
         let mut files = self.read(&scope, &need)?;
-        let is_same =
-            |one: &File, other: &File| one.project() == other.project() && one.document().path == other.document().path;
-        let unread: Vec<_> =
-            chaining.into_iter().filter(|file| !files.iter().any(|read| is_same(read, file))).collect();
-        files.extend(unread);
+        if !chaining.is_empty() {
+            let mut seen = FxHashSet::default();
+            files.extend(chaining);
+            files.retain(|file| seen.insert((file.project(), file.document().display_path.clone())));
+        }
 
         let is_in_scope = |location: &Location| scope.contains(location);
         let mut uses: Vec<_> = files
@@ -145,7 +146,7 @@ impl Index<'_> {
         let targets: Vec<_> = aliasable.iter().map(|target| target.name.as_str()).collect();
         for file in self.read(&Scope::of(scope.projects.clone()), &Need::declarations(targets))? {
             let aliases = file
-                .declarations_where(|fact| fact.body.is_none())
+                .declarations_where(|fact| !fact.is_member)
                 .filter(|declaration| declaration.symbol.kind == SymbolKind::Alias);
             spellings.extend(
                 aliases
@@ -228,13 +229,17 @@ impl Index<'_> {
 impl Symbol {
     /// Whether syntax such as `foreach`, `using` or an initializer can call this member because of its name.
     pub fn is_found_by_name(&self) -> bool {
-        let name = self.name.as_str();
         matches!(self.kind, SymbolKind::Method | SymbolKind::Property)
-            && name != "this"
-            && (name == "Add"
-                || WHOLE_FILE_MEMBERS.contains(&name)
-                || PATTERN_MEMBERS.iter().any(|(names, _)| names.contains(&name)))
+            && self.name != "this"
+            && is_looked_up_unspelled(&self.name)
     }
+}
+
+/// Whether the compiler may look for a member of this name where the code does not spell it.
+pub(crate) fn is_looked_up_unspelled(name: &str) -> bool {
+    name == "Add"
+        || WHOLE_FILE_MEMBERS.contains(&name)
+        || PATTERN_MEMBERS.iter().any(|(names, _)| names.contains(&name))
 }
 
 /// The facts that hold every use of the symbols, given the identifiers that can name them.
@@ -316,10 +321,4 @@ fn in_order(locations: impl Iterator<Item = Location>) -> Vec<Location> {
     locations.sort();
     locations.dedup();
     locations
-}
-
-/// Whether the compiler may look for a member of this name where the code does not spell it.
-pub(crate) fn is_looked_up_unspelled(name: &str) -> bool {
-    matches!(name, "Add" | "Deconstruct" | "AppendLiteral" | "AppendFormatted")
-        || PATTERN_MEMBERS.iter().any(|(names, _)| names.contains(&name))
 }

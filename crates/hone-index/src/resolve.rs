@@ -7,7 +7,7 @@ use hone_model::{
 use hone_roslyn::requests::{FindLibrarySymbols, Roles, Subkind, SymbolKind, Traits};
 use indexmap::IndexSet;
 
-use crate::name::NamePattern;
+use crate::name::{NamePattern, is_type_keyword};
 use crate::symbol::Home;
 use crate::{File, Index, Need, Symbol};
 
@@ -63,6 +63,9 @@ impl Index<'_> {
             .iter()
             .filter(|&&project| project != location.project());
         let word = word_at(location);
+        if let Some(keyword) = word.as_ref().filter(|it| it.span.covers(location.span) && is_type_keyword(it.text())) {
+            return self.symbol_named(keyword.text(), &Scope::of(vec![location.project()]));
+        }
         let mut is_unbound = false;
         // Code under `#if` may be compiled for just one of the frameworks.
         for &project in std::iter::once(&location.project()).chain(others) {

@@ -6,22 +6,31 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Cheap to clone.
-pub(crate) struct Stored<T>(Arc<(Box<[u8]>, OnceLock<Arc<T>>)>);
+pub(crate) struct Stored<T>(Arc<Shared<T>>);
+
+struct Shared<T> {
+    bytes: Box<[u8]>,
+    value: OnceLock<Arc<T>>,
+}
 
 impl<T> Stored<T> {
     fn encoded(bytes: Box<[u8]>) -> Self {
-        Self(Arc::new((bytes, OnceLock::new())))
+        Self(Arc::new(Shared { bytes, value: OnceLock::new() }))
     }
 }
 
 impl<T: Serialize + DeserializeOwned> Stored<T> {
     pub(crate) fn new(value: &T) -> Self {
-        Self::encoded(postcard::to_stdvec(value).expect("facts come from JSON, so their paths are text").into())
+        let bytes = postcard::to_stdvec(value).expect("facts come from JSON, so their paths are text");
+        Self::encoded(lz4_flex::block::compress_prepend_size(&bytes).as_slice().into())
     }
 
     pub(crate) fn get(&self) -> &Arc<T> {
-        let (bytes, value) = &*self.0;
-        value.get_or_init(|| Arc::new(postcard::from_bytes(bytes).expect("the checksum and the format have matched")))
+        self.0.value.get_or_init(|| {
+            let bytes = lz4_flex::block::decompress_size_prepended(&self.0.bytes).ok();
+            let value = bytes.and_then(|bytes| postcard::from_bytes(&bytes).ok());
+            Arc::new(value.expect("the checksum and the format have matched"))
+        })
     }
 }
 
@@ -39,7 +48,7 @@ impl<T> Clone for Stored<T> {
 
 impl<T> Serialize for Stored<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&self.0.0)
+        serializer.serialize_bytes(&self.0.bytes)
     }
 }
 

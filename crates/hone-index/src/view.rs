@@ -13,7 +13,7 @@ use crate::disk::{Disk, Key};
 use crate::name_table::NameTable;
 use crate::pack::Pack;
 use crate::stored::Stored;
-use crate::words::Words;
+use crate::words::{Token, Words};
 
 pub(crate) const FACTS: &str = "facts";
 
@@ -146,13 +146,13 @@ impl View {
     }
 
     /// The positions of the files that may hold a token, in order.
-    pub(crate) fn holders_of(&self, token: &str) -> Vec<usize> {
+    pub(crate) fn holders_of(&self, token: &Token<'_>) -> Vec<usize> {
         self.record.words.holders_of(token, &self.documents)
     }
 
     /// Whether a file may hold a word, written without escapes.
-    pub(crate) fn spells(&self, word: &str) -> bool {
-        self.record.words.positions(word).next().is_some()
+    pub(crate) fn spells(&self, word: &Token<'_>) -> bool {
+        self.record.words.spells(word)
     }
 }
 

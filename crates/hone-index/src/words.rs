@@ -6,7 +6,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Stands for every word, in a file that spells a letter with an escape, as in `\u0054otal`.
-const ANY_WORD: &str = "";
+const ANY_WORD: u32 = 0;
+
+/// A token, ready to be looked up in many projects.
+pub(crate) struct Token<'a> {
+    text: &'a str,
+    first_word: Option<u32>,
+    needs_scan: bool,
+}
+
+impl<'a> Token<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        let first = words_of(text).next();
+        Self { text, first_word: first.map(hash), needs_scan: first != Some(text) || text == "new" }
+    }
+}
 
 /// The hash of a word and then the position of a file, both big-endian, in order. It is searched as it is stored.
 pub(crate) struct Words(Vec<[u8; 8]>);
@@ -25,7 +39,7 @@ impl Words {
         }
         let moved = |old: &[u8; 8]| Some(entry(hash_in(old), moves[position_in(old)]?));
         let mut entries: Vec<_> = known.iter().filter_map(moved).collect();
-        let read = |at: usize| words_of(texts[at].as_str()).into_iter().map(move |word| entry(hash(word), at));
+        let read = |at: usize| hashes_of(texts[at].as_str()).map(move |hash| entry(hash, at));
         entries.par_extend(unread.into_par_iter().flat_map_iter(read));
         entries.sort_by_key(|entry| u64::from_be_bytes(*entry));
         entries.dedup();
@@ -33,14 +47,13 @@ impl Words {
     }
 
     /// The positions of the files that may hold a token, in order.
-    pub(crate) fn holders_of(&self, token: &str, documents: &[Document]) -> Vec<usize> {
-        let first = token.split(|letter| !is_word_part(letter)).find(|word| !word.is_empty());
-        let mut found: Vec<_> = match first {
-            Some(word) => self.positions(word).collect(),
+    pub(crate) fn holders_of(&self, token: &Token<'_>, documents: &[Document]) -> Vec<usize> {
+        let mut found: Vec<_> = match token.first_word {
+            Some(hash) => self.positions(hash).collect(),
             None => (0..documents.len()).collect(),
         };
-        if first != Some(token) || token == "new" {
-            found.retain(|&position| may_hold(&documents[position].text, token));
+        if token.needs_scan {
+            found.retain(|&position| may_hold(&documents[position].text, token.text));
         }
         found.extend(self.positions(ANY_WORD));
         found.sort_unstable();
@@ -48,8 +61,12 @@ impl Words {
         found
     }
 
-    pub(crate) fn positions(&self, word: &str) -> impl Iterator<Item = usize> {
-        let hash = hash(word);
+    /// Whether a file may hold the token's first word, written without escapes.
+    pub(crate) fn spells(&self, token: &Token<'_>) -> bool {
+        token.first_word.is_none_or(|hash| self.positions(hash).next().is_some())
+    }
+
+    fn positions(&self, hash: u32) -> impl Iterator<Item = usize> {
         let rest = &self.0[self.0.partition_point(|entry| hash_in(entry) < hash)..];
         rest.iter().take_while(move |entry| hash_in(entry) == hash).map(position_in)
     }
@@ -71,9 +88,13 @@ fn position_in(entry: &[u8; 8]) -> usize {
     u64::from_be_bytes(*entry) as u32 as usize
 }
 
-fn words_of(text: &str) -> FxHashSet<&str> {
-    let words = text.split(|letter| !is_word_part(letter)).filter(|word| !word.is_empty());
-    words.chain(may_escape_a_letter(text).then_some(ANY_WORD)).collect()
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter| !is_word_part(letter)).filter(|word| !word.is_empty())
+}
+
+fn hashes_of(text: &str) -> impl Iterator<Item = u32> {
+    let distinct: FxHashSet<_> = words_of(text).collect();
+    distinct.into_iter().map(hash).chain(may_escape_a_letter(text).then_some(ANY_WORD))
 }
 
 fn may_hold(text: &SourceText, token: &str) -> bool {

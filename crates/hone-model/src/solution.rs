@@ -93,6 +93,7 @@ struct Layout {
     root: PathBuf,
     blueprint: Blueprint,
     by_path: FxHashMap<PathBuf, usize>,
+    by_project_file: FxHashMap<PathBuf, Vec<ProjectId>>,
     /// For each document, the projects that hold it.
     owners: Vec<Vec<ProjectId>>,
     projects: Vec<ProjectLayout>,
@@ -157,28 +158,32 @@ impl Solution {
                 projects[project.0].documents.push(index);
             }
         }
-        Self::assemble(Arc::new(Layout { root, blueprint, by_path, owners, projects }), documents)
+        let mut by_project_file = FxHashMap::<_, Vec<_>>::default();
+        for (index, project) in blueprint.projects.iter().enumerate() {
+            by_project_file.entry(project.path.clone()).or_default().push(ProjectId(index));
+        }
+        let project_fingerprints = vec![OnceLock::new(); projects.len()];
+        let layout = Arc::new(Layout { root, blueprint, by_path, by_project_file, owners, projects });
+        Self(Arc::new(SolutionData { layout, documents, project_fingerprints, fingerprint: OnceLock::new() }))
     }
 
     /// This solution with new text for some of its files. Paths that it does not hold are ignored.
     pub fn with_texts<'a>(&self, texts: impl IntoIterator<Item = (&'a Path, Arc<SourceText>)>) -> Self {
-        let mut documents = self.0.documents.clone();
+        let SolutionData { layout, documents, project_fingerprints, .. } = &*self.0;
+        let (mut documents, mut project_fingerprints) = (documents.clone(), project_fingerprints.clone());
         for (path, text) in texts {
-            if let Some(&index) = self.0.layout.by_path.get(path) {
+            if let Some(&index) = layout.by_path.get(path) {
                 documents[index] = documents[index].with_text(text);
+                layout.owners[index].iter().for_each(|owner| project_fingerprints[owner.0] = OnceLock::new());
             }
         }
-        Self::assemble(self.0.layout.clone(), documents)
+        let (layout, fingerprint) = (layout.clone(), OnceLock::new());
+        Self(Arc::new(SolutionData { layout, documents, project_fingerprints, fingerprint }))
     }
 
     /// The same text under other project settings, such as other defines.
     pub fn with_blueprint(&self, blueprint: Blueprint) -> Self {
         Self::new(self.root().to_owned(), blueprint, |path| self.document(path).map(|document| document.text.clone()))
-    }
-
-    fn assemble(layout: Arc<Layout>, documents: Vec<Document>) -> Self {
-        let project_fingerprints = vec![OnceLock::new(); layout.projects.len()];
-        Self(Arc::new(SolutionData { layout, documents, project_fingerprints, fingerprint: OnceLock::new() }))
     }
 
     pub fn root(&self) -> &Path {
@@ -200,6 +205,11 @@ impl Solution {
 
     pub fn project(&self, project: ProjectId) -> &Project {
         &self.blueprint().projects[project.0]
+    }
+
+    /// Each framework of a project file, in solution order.
+    pub fn compilations_of(&self, project_file: &Path) -> &[ProjectId] {
+        self.0.layout.by_project_file.get(project_file).map_or(&[], Vec::as_slice)
     }
 
     pub fn project_guid(&self, project: ProjectId) -> Uuid {

@@ -19,11 +19,11 @@ const TRIGGERS: [(&str, &[&str]); 8] = [
     ("System.Text.Json.SourceGeneration", &["JsonSerializable"]),
     ("System.Text.RegularExpressions.Generator", &["GeneratedRegex"]),
 ];
-/// Makes the `Program` of top-level statements public, so it has no work in a library.
+/// Makes the `Program` of top-level statements public, so it has no work without them.
 const PUBLIC_PROGRAM: &str = "Microsoft.AspNetCore.App.SourceGenerators";
 const RAZOR: &str = "Microsoft.CodeAnalysis.Razor.Compiler";
 
-pub(crate) fn idle_generators(solution: &Solution, id: ProjectId) -> Vec<&Path> {
+pub(crate) fn idle_generators(solution: &Solution, id: ProjectId, has_top_level_statements: bool) -> Vec<&Path> {
     let project = solution.project(id);
     let mentions = |word: &&str| {
         let finder = Finder::new(word);
@@ -31,7 +31,7 @@ pub(crate) fn idle_generators(solution: &Solution, id: ProjectId) -> Vec<&Path> 
         sources.any(|document| finder.find(document.text.as_str().as_bytes()).is_some())
     };
     let is_idle = |path: &&Path| match path.file_stem().and_then(|stem| stem.to_str()) {
-        Some(PUBLIC_PROGRAM) => project.arguments.iter().any(|argument| argument == "/target:library"),
+        Some(PUBLIC_PROGRAM) => !has_top_level_statements,
         Some(RAZOR) => !solution.documents_of(id).any(|document| document.is_razor()),
         name => TRIGGERS.iter().any(|(assembly, words)| name == Some(assembly) && !words.iter().any(mentions)),
     };

@@ -75,7 +75,10 @@ pub(crate) fn answer(solution: &Solution, method: &str, question: &[u8]) -> Resu
                 fingerprint: document.text.fingerprint(),
             }))
         }
-        "IdleGenerators" => to_json(idle_generators(solution, project()?).into_iter()),
+        "IdleGenerators" => {
+            let (project, has_top_level_statements) = serde_json::from_slice(question).map_err(Error::internal)?;
+            to_json(idle_generators(solution, project, has_top_level_statements).into_iter())
+        }
         "Texts" => {
             let paths: Vec<PathBuf> = serde_json::from_slice(question).map_err(Error::internal)?;
             to_json(paths.iter().map(|path| solution.document(path).map(|document| document.text.as_str())))

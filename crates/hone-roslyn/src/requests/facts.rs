@@ -94,6 +94,8 @@ impl FoundFacts {
 pub struct DeclarationFact {
     pub symbol: SymbolId,
     pub name: String,
+    /// False for a namespace, type or alias.
+    pub is_member: bool,
     pub name_span: Span,
     /// From the first attribute to the last token. For one of several fields in a statement, its declarator alone.
     pub span: Span,

@@ -7,16 +7,17 @@ internal sealed class BuiltProject
     private static readonly WeakCache<CompilationReference> BySurface = new();
     private readonly CSharpCompilation ungenerated;
     private readonly GeneratorDriver driver;
+    private readonly string[] idleGenerators;
     private readonly Dictionary<string, SyntaxTree> trees;
 
-    private BuiltProject(ProjectEntry entry, ProjectInputs inputs, SyntaxTree[] sources, BuiltProject[] dependencies, BuiltProject? latest)
+    private BuiltProject(ProjectEntry entry, ProjectInputs inputs, SyntaxTree[] sources, string[] idleGenerators, BuiltProject[] dependencies, BuiltProject? latest)
     {
-        Inputs = inputs;
+        (Inputs, this.idleGenerators) = (inputs, idleGenerators);
         var settings = inputs.Settings;
         MetadataReference[] references =
             [.. settings.References, .. dependencies.Zip(entry.References, (built, link) => link.Aliases.IsEmpty ? built.Reference : built.Reference.WithAliases(link.Aliases))];
         var additional = ImmutableArray.Create<AdditionalText>(inputs.FilesOf(FileKind.Additional));
-        if (latest is not null && latest.Inputs.Settings == settings && latest.Inputs.Config == inputs.Config && latest.Inputs.IdleGenerators.SequenceEqual(inputs.IdleGenerators))
+        if (latest is not null && latest.Inputs.Settings == settings && latest.Inputs.Config == inputs.Config && latest.idleGenerators.SequenceEqual(idleGenerators))
         {
             ungenerated = WithSources(latest.ungenerated, sources);
             ungenerated = ungenerated.ExternalReferences.SequenceEqual(references) ? ungenerated : ungenerated.WithReferences(references);
@@ -26,7 +27,7 @@ internal sealed class BuiltProject
         {
             var options = settings.CompilationOptions.WithSyntaxTreeOptionsProvider(inputs.Config.TreeOptions);
             ungenerated = CSharpCompilation.Create(entry.AssemblyName, sources, references, options);
-            var generators = settings.Analyzers.Where(analyzer => !inputs.IdleGenerators.Contains(analyzer.FullPath)).SelectMany(analyzer => analyzer.GetGenerators(LanguageNames.CSharp));
+            var generators = settings.Analyzers.Where(analyzer => !idleGenerators.Contains(analyzer.FullPath)).SelectMany(analyzer => analyzer.GetGenerators(LanguageNames.CSharp));
             var output = Path.Combine(settings.Entry.Directory, "obj", "generated");
             driver = CSharpGeneratorDriver.Create(generators, additional, settings.ParseOptions, inputs.Config, new(default, false, output));
         }
@@ -76,7 +77,12 @@ internal sealed class BuiltProject
         var dependencies = await pending;
         var versions = Versions.GetOrAdd(entry.Guid, _ => new(3));
         var key = entry.Fingerprint + string.Concat(dependencies.Select(built => built.DeepSurface));
-        return await versions.Get(key, () => Task.FromResult(new BuiltProject(entry, inputs, sources, dependencies, versions.Finished().FirstOrDefault())));
+        return await versions.Get(key, async () =>
+        {
+            var hasTopLevelStatements = sources.Any(tree => tree.GetCompilationUnitRoot().Members.Any(SyntaxKind.GlobalStatement));
+            var idleGenerators = await Host.Ask<string[]>("IdleGenerators", new object[] { project, hasTopLevelStatements }, snapshot.Id);
+            return new BuiltProject(entry, inputs, sources, idleGenerators, dependencies, versions.Finished().FirstOrDefault());
+        });
     }
 
     private static CSharpCompilation WithSources(CSharpCompilation compilation, SyntaxTree[] sources)

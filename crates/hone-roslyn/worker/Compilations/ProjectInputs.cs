@@ -1,7 +1,7 @@
 namespace Hone.Worker;
 
 /// <summary>A project's settings and files, without the projects that it references.</summary>
-internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] Files, ConfigOptions Config, string[] IdleGenerators)
+internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] Files, ConfigOptions Config)
 {
     private static readonly ConcurrentDictionary<Guid, Recent<ProjectInputs>> Versions = new();
     private static readonly WeakCache<ProjectSettings> KnownSettings = new();
@@ -24,7 +24,7 @@ internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] File
             }
             var configs = Array.FindAll(files, file => file.Kind == FileKind.AnalyzerConfig);
             var config = versions.Finished().Select(earlier => earlier.Config).FirstOrDefault(earlier => earlier.Files.SequenceEqual(configs));
-            return new(settings, files, config ?? new(configs), await Host.Ask<string[]>("IdleGenerators", project, snapshot.Id));
+            return new(settings, files, config ?? new(configs));
         });
     }
 }

@@ -63,11 +63,11 @@ internal sealed partial class FileReader
             .Where(trivia => trivia.Kind() is SyntaxKind.SingleLineDocumentationCommentTrivia or SyntaxKind.MultiLineDocumentationCommentTrivia).ToList();
         Span? documentation = comments.Count == 0 ? null : TextSpan.FromBounds(comments[0].FullSpan.Start, comments[^1].FullSpan.End);
         Span? body = node.ChildNodes().FirstOrDefault(child => Surfaces.IsBody(child) || child is AccessorListSyntax)?.Span;
-        declarations.Add(new(id = symbols.Id(symbol), name.ValueText, name.Span, whole.Span, documentation, body));
+        declarations.Add(new(id = symbols.Id(symbol), name.ValueText, symbol is not (INamespaceOrTypeSymbol or IAliasSymbol), name.Span, whole.Span, documentation, body));
         if (node is TypeDeclarationSyntax { ParameterList: { } parameters } && symbol is INamedTypeSymbol type
             && type.InstanceConstructors.FirstOrDefault(constructor => !constructor.IsImplicitlyDeclared && constructor.Locations[0] == name.GetLocation()) is { } primary)
         {
-            declarations.Add(new(symbols.Id(primary), name.ValueText, name.Span, TextSpan.FromBounds(name.SpanStart, parameters.Span.End), documentation, null));
+            declarations.Add(new(symbols.Id(primary), name.ValueText, true, name.Span, TextSpan.FromBounds(name.SpanStart, parameters.Span.End), documentation, null));
         }
         Map(name.Span);
         return declared[node] = id;

@@ -5,7 +5,7 @@ internal sealed record Coverage(bool All, HashSet<string> Names);
 
 internal sealed record FileWanted(string Path, Coverage Declarations, Coverage Uses);
 
-internal sealed record Declaration(ulong Symbol, string Name, Span NameSpan, Span Span, Span? Documentation, Span? Body);
+internal sealed record Declaration(ulong Symbol, string Name, bool IsMember, Span NameSpan, Span Span, Span? Documentation, Span? Body);
 
 internal sealed record MappedPlace(int Offset, string Path, int Line, int Column);
 
