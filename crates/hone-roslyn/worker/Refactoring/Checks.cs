@@ -47,7 +47,21 @@ internal sealed record LibrariesMayName(int[] Projects, string[] Names) : IReque
         var libraries = inputs.SelectMany(project => project.Settings.References).Distinct().OfType<PortableExecutableReference>();
         // A name in the string heap ends there, or goes on to its arity or to the next part of a namespace.
         byte[][] patterns = [.. from name in Names from end in "\0`." select Encoding.UTF8.GetBytes(name + end)];
-        return libraries.Any(library => library.GetMetadata() is not AssemblyMetadata assembly || assembly.GetModules().Any(module => patterns.Any(pattern => Holds(module, pattern))));
+        return libraries.Any(library => Modules(library).Any(module => patterns.Any(pattern => Holds(module, pattern))));
+    }
+
+    private static IEnumerable<ModuleMetadata> Modules(PortableExecutableReference library)
+    {
+        try
+        {
+            var metadata = library.GetMetadata();
+            return metadata is AssemblyMetadata assembly ? assembly.GetModules() : [(ModuleMetadata)metadata];
+        }
+        catch (Exception error) when (error is BadImageFormatException or IOException)
+        {
+            // The compiler takes no names from a native or damaged file either.
+            return [];
+        }
     }
 
     private static unsafe bool Holds(ModuleMetadata module, byte[] pattern)
@@ -74,7 +88,7 @@ internal sealed record CheckFiles(int Project, FileCheck[]? Files) : IRequest
         return found.Concat(built.GeneratorResults.Diagnostics)
             .Where(diagnostic => diagnostic.Severity >= DiagnosticSeverity.Warning && !diagnostic.IsSuppressed)
             .Select(diagnostic => new Finding(
-                diagnostic.Id, diagnostic.Severity == DiagnosticSeverity.Error, diagnostic.GetMessage(), diagnostic.Location.SourceTree?.FilePath, diagnostic.Location.SourceSpan))
+                diagnostic.Id, diagnostic.Severity == DiagnosticSeverity.Error, diagnostic.GetMessage(), diagnostic.Location.GetLineSpan().Path, diagnostic.Location.SourceSpan))
             .Distinct().ToArray();
     }
 

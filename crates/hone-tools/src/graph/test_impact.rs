@@ -170,8 +170,8 @@ fn seeds_of(symbol: &Symbol, index: &Index<'_>) -> Result<Vec<Symbol>> {
     let mut chain = std::iter::once(symbol.clone()).chain(symbol.containers());
     let mut seeds =
         index.twins(&chain.find(|link| link.documentation_id.is_some()).unwrap_or_else(|| symbol.clone()))?;
-    let (implementations, overrides) = (index.implementations(&seeds)?, index.overrides(&seeds)?);
-    seeds.extend(implementations.into_iter().chain(overrides.into_iter().map(|found| found.symbol)));
+    seeds.extend(index.implementations(&seeds)?);
+    seeds.extend(index.overrides(&seeds)?.into_iter().map(|found| found.symbol));
     Ok(seeds)
 }
 

@@ -110,6 +110,7 @@ fn compact_replies() {
         check(server, "go-to-definition", json!({ "symbol": name }), json!({ "symbol": name }));
     }
     check(server, "go-to-definition", json!({ "symbol": "Core/Order.cs:5:22-21" }), json!({ "symbol": "Shop.Order" }));
+    check(server, "get-symbol-info", json!({ "symbol": "Core/Order.cs:10:21" }), json!({ "symbol": "int" }));
 
     fixture.replace("App/Discounts.cs", "class Huge", "class Vast");
     check(server, "search-symbols", json!({ "query": "Huge" }), json!({ "symbols": { "total": 0 } }));
@@ -262,4 +263,21 @@ fn a_stored_index_answers_without_the_worker() {
             std::fs::remove_dir_all(&worker).unwrap();
         }
     }
+}
+
+#[test]
+fn a_test_reaches_a_contract_through_an_override_of_its_implementation() {
+    let fixture = Fixture::new(
+        "
+        //- Lib/Lib.csproj
+        //- Lib/Renderers.cs
+        interface IRenderer { void Render(); }
+        abstract class Renderer : IRenderer { public abstract void Render(); }
+        class Html : Renderer { public override void Render() { } }
+        class FactAttribute : System.Attribute;
+        class Checks { [Fact] void Renders() => new Html().Render(); }
+        ",
+    );
+    let found = Server::open(&fixture, &[]).ok("get-test-impact", json!({ "symbol": "IRenderer.Render" }));
+    assert_eq!(rows_of(&found["tests"]), ["Lib/Renderers.cs:5:28 Checks.Renders()"]);
 }

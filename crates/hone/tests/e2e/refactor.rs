@@ -189,6 +189,11 @@ fn a_use_in_a_project_that_a_filter_leaves_out() {
 }
 
 #[test]
+fn faults_that_were_there_before() {
+    check(include_str!("refactor/flawed.txt"));
+}
+
+#[test]
 fn signature_changes() {
     check_and_build(include_str!("refactor/signature.txt"));
 }
