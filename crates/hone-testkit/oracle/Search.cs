@@ -124,10 +124,11 @@ internal sealed record Search(Place Place) : IRequest
         return found;
     }
 
-    /// <summary>The members that inheritance joins to these, short of going down from another library member.</summary>
+    /// <summary>The members that inheritance joins to these, short of going down from another library member, or on from one that is below.</summary>
     private static async Task<HashSet<string?>> Near(ISymbol[] versions, Solution solution, CancellationToken limit)
     {
         var seen = new HashSet<ISymbol>(versions, SymbolEqualityComparer.Default);
+        var ends = new List<ISymbol>();
         for (var pending = new Queue<ISymbol>(versions); pending.TryDequeue(out var member);)
         {
             List<ISymbol?> next = [(member as IMethodSymbol)?.OverriddenMethod, (member as IPropertySymbol)?.OverriddenProperty, (member as IEventSymbol)?.OverriddenEvent];
@@ -139,12 +140,14 @@ internal sealed record Search(Place Place) : IRequest
             else
             {
                 next.AddRange(await SymbolFinder.FindImplementedInterfaceMembersAsync(member, solution, cancellationToken: limit));
-                next.AddRange(await SymbolFinder.FindOverridesAsync(member, solution, cancellationToken: limit));
-                next.AddRange(await SymbolFinder.FindImplementationsAsync(member, solution, cancellationToken: limit));
+                var below = (await SymbolFinder.FindOverridesAsync(member, solution, cancellationToken: limit))
+                    .Concat(await SymbolFinder.FindImplementationsAsync(member, solution, cancellationToken: limit)).ToLookup(IsLibrary);
+                next.AddRange(below[false]);
+                ends.AddRange(below[true]);
             }
             next.OfType<ISymbol>().Select(symbol => symbol.OriginalDefinition).Where(seen.Add).ToList().ForEach(pending.Enqueue);
         }
-        return [.. seen.Select(Key)];
+        return [.. seen.Concat(ends).Select(Key)];
     }
 
     private static Use Describe(Session session, ReferenceLocation use)

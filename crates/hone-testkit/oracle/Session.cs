@@ -37,16 +37,21 @@ internal sealed class Session(Solution solution, string root)
         var inherited = direct.SelectMany(other => other.ProjectReferences).Select(reference => solution.GetProject(reference.ProjectId)!)
             .DistinctBy(other => other.FilePath).ExceptBy(direct.Select(other => other.FilePath), other => other.FilePath);
         var packs = Path.Combine(Program.Setting("Hone.DotnetRoot"), "packs");
-        var names = project.MetadataReferences.Select(reference => Path.GetFileName(reference.Display)).ToList();
-        var borrowed = names.Contains("mscorlib.dll") ? [] : NewestFramework(packs);
+        if (!project.MetadataReferences.Any(reference => FileOf(reference) == "mscorlib.dll"))
+        {
+            // The stand-in framework takes the place of any facades.
+            project = project.WithMetadataReferences(NewestFramework(packs).UnionBy(project.MetadataReferences, FileOf));
+        }
         var shared = direct.SelectMany(other => other.MetadataReferences).Where(reference => reference.Display!.StartsWith(packs, StringComparison.Ordinal)
             && !reference.Display.Contains("NETCore.App", StringComparison.Ordinal) && !reference.Display.Contains("NETStandard", StringComparison.Ordinal));
         return project
             .AddProjectReferences(inherited.Select(other => new ProjectReference(other.Id)))
-            .AddMetadataReferences(borrowed.Concat(shared).ExceptBy(names, reference => Path.GetFileName(reference.Display)))
+            .AddMetadataReferences(shared.ExceptBy(project.MetadataReferences.Select(FileOf), FileOf))
             // Roslyn's searches throw on an analyzer that was never built.
             .WithAnalyzerReferences(project.AnalyzerReferences.Where(analyzer => analyzer is not UnresolvedAnalyzerReference));
     }
+
+    private static string? FileOf(MetadataReference reference) => Path.GetFileName(reference.Display);
 
     private static MetadataReference[]? newestFramework;
 

@@ -21,7 +21,7 @@ enum Cause {
     MissingSdk { name: String },
     Borrowed { framework: String, major_version: u64 },
     MissingPack { name: String },
-    MissingReference { path: PathBuf },
+    MissingReferences,
     MissingAnalyzer { path: PathBuf },
     FilteredOut,
     OtherLanguage,
@@ -32,6 +32,7 @@ pub struct Gaps {
     /// Messages give paths relative to this.
     directory: PathBuf,
     causes: BTreeMap<Cause, BTreeSet<PathBuf>>,
+    missing_references: BTreeSet<PathBuf>,
 }
 
 impl Gaps {
@@ -39,7 +40,7 @@ impl Gaps {
     pub fn new(solution: &SolutionFile, records: &Records) -> Self {
         let opened = solution.path.as_ref().or(solution.projects.first().map(|entry| &entry.path));
         let directory = opened.map(|path| paths::parent(path).to_owned()).unwrap_or_default();
-        let mut gaps = Self { directory, causes: BTreeMap::new() };
+        let mut gaps = Self { directory, causes: BTreeMap::new(), missing_references: BTreeSet::new() };
         for record in records.values() {
             let errors = record.errors.iter().take(QUOTED_ERRORS).cloned().collect::<Vec<_>>().join(" ");
             let is_loaded = !record.targets.is_empty() && record.targets.iter().all(|target| target.is_compiled);
@@ -73,7 +74,8 @@ impl Gaps {
     }
 
     pub fn missing_reference(&mut self, path: &Path, project: &Path) {
-        self.add(Cause::MissingReference { path: path.into() }, project);
+        self.missing_references.insert(path.into());
+        self.add(Cause::MissingReferences, project);
     }
 
     pub fn missing_analyzer(&mut self, path: &Path, project: &Path) {
@@ -128,10 +130,11 @@ impl Gaps {
                         "The reference assemblies of {name} are not installed, so its types are unknown in {names}. A restore fetches them."
                     ),
                 ),
-                Cause::MissingReference { path } => (
-                    GapKind::ProjectFailed,
-                    format!("{} does not exist, so its types are unknown in {names}. Build or fetch it.", show(path)),
-                ),
+                Cause::MissingReferences => {
+                    let files = listed(self.missing_references.iter().map(show), NAMED_PROJECTS).unwrap_or_default();
+                    let message = format!("Referenced assemblies are missing for {names}. Build or fetch {files}.");
+                    (GapKind::ProjectFailed, message)
+                }
                 Cause::MissingAnalyzer { path } => (
                     GapKind::AnalyzerMissing,
                     format!(

@@ -54,7 +54,7 @@ fn broken_projects_are_named_and_the_others_load() {
         ["Throws.csproj did not load", "Not today"],
         ["Imports.csproj loaded only in part", "Absent.targets"],
         ["Runs.csproj loaded only in part", "No packages"],
-        ["Hinted.csproj", "lib/Vendor.dll does not exist"],
+        ["Hinted.csproj", "Build or fetch lib/Vendor.dll"],
         ["Pong.csproj", "cycle"],
         ["Exits.csproj did not load", "MSBuild stopped"],
     ] {

@@ -70,6 +70,31 @@ fn an_aspire_host_loads_without_its_sdk() {
 }
 
 #[test]
+fn a_repository_that_builds_with_arcade_loads_without_it() {
+    let fixture = Fixture::new(
+        r#"
+        //- global.json
+        { "msbuild-sdks": { "Microsoft.DotNet.Arcade.Sdk": "0.0.1-absent" } }
+        //- Directory.Build.props
+        <Project>
+          <Import Project="Sdk.props" Sdk="Microsoft.DotNet.Arcade.Sdk" />
+          <Import Project="$(RepositoryEngineeringDir)Shared.props" />
+        </Project>
+        //- eng/Versions.props
+        <Project><PropertyGroup><SharedName>Shared</SharedName></PropertyGroup></Project>
+        //- eng/Shared.props
+        <Project><ItemGroup><Compile Include="$(RepoRoot)$(SharedName).cs" /></ItemGroup></Project>
+        //- Shared.cs
+        //- src/Lib/Lib.csproj
+        "#,
+    );
+    let blueprint = load(fixture.solution()).blueprint;
+    assert!(find(&blueprint, "Lib/net10.0").sources.contains(&fixture.path("Shared.cs")));
+    assert_eq!(blueprint.gaps.len(), 1, "{:?}", blueprint.gaps);
+    assert_gap(&blueprint, GapKind::NotRestored, &["Microsoft.DotNet.Arcade.Sdk"]);
+}
+
+#[test]
 fn a_missing_project_sdk_is_stood_in_for_until_a_restore() {
     let fixture = Fixture::new(SOLUTION);
     for name in ["Acme.Sdk", "Acme.Extras", "Microsoft.Build.NoTargets"] {

@@ -108,7 +108,11 @@ impl<'a> Comparison<'a> {
             let is_ambiguous = envelope["error"]["code"] == "SymbolAmbiguous";
             if envelope["data"]["symbol"]["documentationCommentId"] != **id && !is_ambiguous {
                 let found = format!("{} {}", envelope["data"]["symbol"]["displayName"], self.error_of(&envelope));
-                self.note(Question::Identity, Side::Hone, format!("{selector} as {found}"), String::new(), None);
+                let definitions = items_of(&envelope["data"]["definitions"]);
+                let is_twin = *selector == self.subject.selector()
+                    && definitions.iter().any(|it| place_of(&it["location"]) == self.subject.place);
+                let rule = is_twin.then_some(Rule::SignaturePerFramework);
+                self.note(Question::Identity, Side::Hone, format!("{selector} as {found}"), String::new(), rule);
             }
         }
     }

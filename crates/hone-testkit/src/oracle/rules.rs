@@ -16,6 +16,7 @@ pub enum Rule {
     LibraryFamily,
     LocalFunctionCaller,
     RazorMarkup,
+    SignaturePerFramework,
     SourceOnly,
     StaticFormArgument,
     SuppressionSignature,
