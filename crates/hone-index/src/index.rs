@@ -1,5 +1,6 @@
 //! Gathers the facts that a query needs, and fetches those that are missing.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use crate::{File, IndexStore};
 
 /// The text that one request to the worker covers. Small enough for progress and prompt cancellation.
 const BATCH_BYTES: usize = 1 << 20;
-const FEW_FILES: usize = 256;
+const FEW_FILES: usize = 1024;
 
 /// The facts that a query needs from a file.
 #[derive(Clone, Debug, Default)]
@@ -58,6 +59,18 @@ impl Need {
         let (declarations, uses) =
             (self.declarations.without(&known.known_declarations), self.uses.without(&known.known_uses));
         (!declarations.is_empty() || !uses.is_empty()).then_some(Self { declarations, uses })
+    }
+}
+
+/// By the position of a file in its view. Most files of a query share one need.
+#[derive(Default)]
+struct Needs<'a>(BTreeMap<usize, Cow<'a, Need>>);
+
+impl<'a> Needs<'a> {
+    fn add(&mut self, positions: impl IntoIterator<Item = usize>, need: &'a Need) {
+        for position in positions {
+            self.0.entry(position).and_modify(|known| known.to_mut().add(need)).or_insert(Cow::Borrowed(need));
+        }
     }
 }
 
@@ -155,32 +168,28 @@ impl<'a> Index<'a> {
         let names = need.declarations.names.union(&need.uses.names);
         let parts: Vec<_> = names.map(|name| (Token::new(name), part_of(name))).collect();
         let narrow = |&project: &ProjectId| {
-            let mut needs = BTreeMap::<usize, Need>::new();
+            let mut needs = Needs::default();
             let Some(view) = self.loaded_view(project) else { return (project, needs) };
             if let Some(document) = &scope.document {
-                needs.extend(compiled_from(view, document).into_iter().map(|position| (position, need.clone())));
+                needs.add(compiled_from(view, document), need);
             } else if need.declarations.all || need.uses.all {
-                needs.extend((0..view.documents.len()).map(|position| (position, need.clone())));
+                needs.add(0..view.documents.len(), need);
             } else {
-                for (token, part) in &parts {
-                    view.holders_of(token)
-                        .into_iter()
-                        .for_each(|position| needs.entry(position).or_default().add(part));
-                }
+                parts.iter().for_each(|(token, part)| needs.add(view.holders_of(token), part));
             }
             (project, needs)
         };
-        self.gather(scope.projects.iter().map(narrow).filter(|(_, needs)| !needs.is_empty()).collect())
+        self.gather(scope.projects.iter().map(narrow).filter(|(_, needs)| !needs.0.is_empty()).collect())
     }
 
     /// Particular files, each with its own need. A path that its project does not compile is passed over.
     pub fn read_files<'p>(&self, files: impl IntoIterator<Item = (ProjectId, &'p Path, Need)>) -> Result<Vec<File>> {
         let files: Vec<_> = files.into_iter().collect();
         self.prepare(&files.iter().map(|(project, ..)| *project).collect::<Vec<_>>())?;
-        let mut needs = BTreeMap::<ProjectId, BTreeMap<usize, Need>>::new();
-        for (project, path, need) in files {
+        let mut needs = BTreeMap::<ProjectId, Needs<'_>>::new();
+        for &(project, path, ref need) in &files {
             if let Some(position) = self.loaded_view(project).and_then(|view| view.position_of(path)) {
-                needs.entry(project).or_default().entry(position).or_default().add(&need);
+                needs.entry(project).or_default().add([position], need);
             }
         }
         self.gather(needs.into_iter().collect())
@@ -190,21 +199,21 @@ impl<'a> Index<'a> {
         self.read(&self.whole_solution(), &Need::everything()).map(drop)
     }
 
-    fn gather(&self, needs: Vec<(ProjectId, BTreeMap<usize, Need>)>) -> Result<Vec<File>> {
-        let slots_of = |(project, needs): (ProjectId, BTreeMap<usize, Need>)| {
+    fn gather(&self, needs: Vec<(ProjectId, Needs<'_>)>) -> Result<Vec<File>> {
+        let slots_of = |(project, needs): (ProjectId, Needs<'_>)| {
             let Some(view) = self.loaded_view(project) else { return Vec::new() };
             let pack = self.pack_of(project, view);
-            let slot = |(position, need): (usize, Need)| {
+            let slot = |(position, need): (usize, Cow<'_, Need>)| {
                 let document = &view.documents[position];
                 let known = pack.file(document).unwrap_or_default();
                 Slot { project, document, pack, missing: need.missing_from(&known), known }
             };
-            needs.into_iter().map(slot).collect()
+            needs.0.into_iter().map(slot).collect()
         };
         // Waking other threads costs more than a look at a few files of packs that are open.
         let is_open = |project| self.loaded_view(project).is_some_and(|view| view.pack.get().is_some());
         let is_quick = needs.iter().all(|(project, _)| is_open(*project))
-            && needs.iter().map(|(_, files)| files.len()).sum::<usize>() < FEW_FILES;
+            && needs.iter().map(|(_, files)| files.0.len()).sum::<usize>() < FEW_FILES;
         let projects = needs.into_par_iter().with_min_len(if is_quick { usize::MAX } else { 1 });
         let mut slots: Vec<Vec<Slot<'_>>> = projects.map(slots_of).collect();
         let mut batches: Vec<Vec<&mut Slot<'_>>> = Vec::new();

@@ -10,6 +10,7 @@ mod disk;
 mod file;
 mod hierarchy;
 mod index;
+mod libraries;
 mod locate;
 mod members;
 mod name;

@@ -7,6 +7,7 @@ use hone_model::{Document, DocumentKind, ProjectId, Result, Scope};
 use hone_roslyn::requests::{Accessibility, Roles, Subkind, SymbolKind, Traits};
 use rustc_hash::FxHashSet;
 
+use crate::pack::unbound_id;
 use crate::{File, Index, Need, Symbol, Use};
 
 /// Members that the compiler looks up by name, and the tokens at which it does so.
@@ -93,7 +94,8 @@ impl Index<'_> {
             |found: &Use| !found.roles.contains(Roles::DECLARATION) || symbols[0].kind == SymbolKind::Namespace;
         uses.retain(|(location, found)| is_in_scope(location) && is_listed(found));
         uses.sort_by(|left, right| left.0.cmp(&right.0).then(left.1.roles.cmp(&right.1.roles)));
-        let unbound = files.iter().flat_map(|file| spellings.iter().flat_map(|name| file.unbound_uses(name)));
+        let unbound_ids: Vec<_> = spellings.iter().map(|name| unbound_id(name)).collect();
+        let unbound = files.iter().flat_map(|file| unbound_ids.iter().flat_map(|&id| file.uses_of(id)));
         // A member or namespace can follow any dot, but a local or a type parameter never does.
         let can_be_qualified =
             symbols.iter().any(|symbol| symbol.documentation_id.is_some() || symbol.has(Traits::STRUCTURAL));
@@ -301,11 +303,14 @@ fn needs_whole_files(symbol: &Symbol) -> bool {
 /// Where one of the spellings stands in text that `#if` leaves out of each of these compilations of its file.
 pub fn inactive_mentions(files: &[File], spellings: &BTreeSet<String>) -> Vec<Location> {
     let mut by_path = BTreeMap::<_, Vec<&File>>::new();
-    files.iter().for_each(|file| by_path.entry(&file.document().display_path).or_default().push(file));
+    for file in files.iter().filter(|file| !file.inactive().is_empty()) {
+        by_path.insert(&file.document().display_path, Vec::new());
+    }
+    files
+        .iter()
+        .for_each(|file| by_path.get_mut(&file.document().display_path).into_iter().for_each(|it| it.push(file)));
     let mut mentions = Vec::new();
-    for compilations in
-        by_path.into_values().filter(|compilations| compilations.iter().all(|file| !file.inactive().is_empty()))
-    {
+    for compilations in by_path.into_values() {
         let text = &compilations[0].document().text;
         let spans = spellings.iter().flat_map(|name| text.find_word(name)).map(|bytes| text.span_of(bytes));
         let never_compiled = spans.filter(|&span| {

@@ -1,5 +1,7 @@
 //! Which files of a project hold which word. This only narrows what the compiler is asked; it never answers.
 
+use std::ops::Range;
+
 use hone_model::{Document, Fingerprint, SourceText, is_word_part};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -7,6 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Stands for every word, in a file that spells a letter with an escape, as in `\u0054otal`.
 const ANY_WORD: u32 = 0;
+/// Of all `new` keywords, only a target-typed one has facts of its own, so only that one counts as a word.
+const NEW: &str = "new";
 
 /// A token, ready to be looked up in many projects.
 pub(crate) struct Token<'a> {
@@ -18,7 +22,7 @@ pub(crate) struct Token<'a> {
 impl<'a> Token<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
         let first = words_of(text).next();
-        Self { text, first_word: first.map(hash), needs_scan: first != Some(text) || text == "new" }
+        Self { text, first_word: first.map(hash), needs_scan: first != Some(text) }
     }
 }
 
@@ -39,7 +43,7 @@ impl Words {
         }
         let moved = |old: &[u8; 8]| Some(entry(hash_in(old), moves[position_in(old)]?));
         let mut entries: Vec<_> = known.iter().filter_map(moved).collect();
-        let read = |at: usize| hashes_of(texts[at].as_str()).map(move |hash| entry(hash, at));
+        let read = |at: usize| hashes_of(texts[at]).map(move |hash| entry(hash, at));
         entries.par_extend(unread.into_par_iter().flat_map_iter(read));
         entries.sort_by_key(|entry| u64::from_be_bytes(*entry));
         entries.dedup();
@@ -53,7 +57,7 @@ impl Words {
             None => (0..documents.len()).collect(),
         };
         if token.needs_scan {
-            found.retain(|&position| may_hold(&documents[position].text, token.text));
+            found.retain(|&position| documents[position].text.find_word(token.text).next().is_some());
         }
         found.extend(self.positions(ANY_WORD));
         found.sort_unstable();
@@ -92,15 +96,17 @@ fn words_of(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter| !is_word_part(letter)).filter(|word| !word.is_empty())
 }
 
-fn hashes_of(text: &str) -> impl Iterator<Item = u32> {
-    let distinct: FxHashSet<_> = words_of(text).collect();
-    distinct.into_iter().map(hash).chain(may_escape_a_letter(text).then_some(ANY_WORD))
-}
-
-fn may_hold(text: &SourceText, token: &str) -> bool {
-    // Of all `new` keywords, only a target-typed one has facts of its own. A comment may stand before its parenthesis.
-    text.find_word(token)
-        .any(|found| token != "new" || text.as_str()[found.end..].trim_start().starts_with(['(', '/', '#']))
+fn hashes_of(text: &SourceText) -> impl Iterator<Item = u32> {
+    let mut distinct: FxHashSet<_> = words_of(text.as_str()).collect();
+    // A comment may stand before the parenthesis, and `@new` is a name like any other.
+    let has_facts = |found: Range<usize>| {
+        text.as_str()[found.end..].trim_start().starts_with(['(', '/', '#'])
+            || text.as_str()[..found.start].ends_with('@')
+    };
+    if !text.find_word(NEW).any(has_facts) {
+        distinct.remove(NEW);
+    }
+    distinct.into_iter().map(hash).chain(may_escape_a_letter(text.as_str()).then_some(ANY_WORD))
 }
 
 fn may_escape_a_letter(text: &str) -> bool {

@@ -25,8 +25,8 @@ const FEATURE_ASSEMBLIES: [&str; 8] = [
     "System.Composition.TypedParts",
 ];
 const FEATURES: &str = "Microsoft.CodeAnalysis.CSharp.Features.dll";
-const OPTIONS: [&str; 6] =
-    ["-deterministic", "-debug:embedded", "-nullable:enable", "-unsafe", "-langversion:14", "-nowarn:1701,1702"];
+const OPTIONS: [&str; 5] =
+    ["-deterministic", "-debug:embedded", "-nullable:enable", "-langversion:14", "-nowarn:1701,1702"];
 
 /// A C# program that runs on the SDK's Roslyn.
 pub struct Program {

@@ -24,12 +24,13 @@ pub fn table(bench: &Bench<'_>) -> Result<String> {
         eprintln!("{name}: {first}, {again}");
         write!(table, "\n| `{name}` | {first} | {again} |")
     };
-    let mut seen = BTreeSet::new();
-    // No one mode publishes every tool.
-    for mode in ["autonomous-trusted", "approval-required"] {
-        let flags = [["--operational-mode", mode], GATED].concat();
+    // That one answers only after a crash.
+    let mut seen = BTreeSet::from(["get-error-details".to_owned()]);
+    // No one configuration publishes every tool.
+    let gated = [Server::AUTONOMOUS, &GATED].concat();
+    for flags in [Server::AUTONOMOUS, &["--operational-mode", "approval-required"], &gated] {
         bench.fill_index()?;
-        let (mut server, _) = serve(bench, &flags);
+        let (mut server, _) = serve(bench, flags);
         for tool in &server.tools.clone() {
             let name = tool["name"].as_str().unwrap_or_default();
             if seen.insert(name.to_owned()) {
@@ -106,6 +107,7 @@ fn arguments_of(bench: &Bench<'_>, tool: &Value, edit: &Value) -> Value {
         "stage-edit" => edit.clone(),
         "transaction-history" => json!({ "direction": "Undo" }),
         "workspace-open" => json!({ "path": bench.fixture.solution() }),
+        "list-code-actions" => json!({ "location": method.statement.to_string() }),
         "prepare-fix-all" => json!({ "scope": "Document" }),
         _ => json!({}),
     };
@@ -116,7 +118,6 @@ fn arguments_of(bench: &Bench<'_>, tool: &Value, edit: &Value) -> Value {
         "project": method.project,
         "kinds": "All",
         "parameters": [{ "name": "added", "type": "int", "argument": "0" }],
-        "correlationId": "00000000-0000-0000-0000-000000000000",
     });
     let required = tool["inputSchema"]["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let mut arguments: Map<_, _> = required.filter_map(|key| Some((key.to_owned(), plain.get(key)?.clone()))).collect();

@@ -94,15 +94,6 @@ pub enum DirectiveKind {
     Undef,
 }
 
-/// Whether an assembly that one of the projects references may hold something of one of these names. It can be wrong
-/// only by saying yes.
-#[derive(Serialize)]
-pub struct LibrariesMayName<'a> {
-    pub projects: &'a [ProjectId],
-    pub names: &'a [&'a str],
-}
-request!(LibrariesMayName<'a> -> bool);
-
 /// Gives the errors and warnings in parts of a project, and those of its generators.
 #[derive(Serialize)]
 pub struct CheckFiles<'a> {

@@ -1,6 +1,3 @@
-using System.Reflection.Metadata.Ecma335;
-using System.Text;
-
 namespace Hone.Worker;
 
 internal sealed record ReadDirectives(int Project, string Path) : IRequest
@@ -37,41 +34,6 @@ internal sealed record ReadDirectives(int Project, string Path) : IRequest
         BinaryExpressionSyntax binary => [.. Postfix(binary.Left), .. Postfix(binary.Right), binary.OperatorToken.Text],
         _ => [condition.GetFirstToken().ValueText],
     };
-}
-
-internal sealed record LibrariesMayName(int[] Projects, string[] Names) : IRequest
-{
-    public async Task<object> Run(Call call)
-    {
-        var inputs = await Task.WhenAll(Projects.Select(call.Snapshot.Inputs));
-        var libraries = inputs.SelectMany(project => project.Settings.References).Distinct().OfType<PortableExecutableReference>();
-        // A name in the string heap ends there, or goes on to its arity or to the next part of a namespace.
-        byte[][] patterns = [.. from name in Names from end in "\0`." select Encoding.UTF8.GetBytes(name + end)];
-        return libraries.Any(library => Modules(library).Any(module => patterns.Any(pattern => Holds(module, pattern))));
-    }
-
-    private static IEnumerable<ModuleMetadata> Modules(PortableExecutableReference library)
-    {
-        try
-        {
-            var metadata = library.GetMetadata();
-            return metadata is AssemblyMetadata assembly ? assembly.GetModules() : [(ModuleMetadata)metadata];
-        }
-        catch (Exception error) when (error is BadImageFormatException or IOException)
-        {
-            // The compiler takes no names from a native or damaged file either.
-            return [];
-        }
-    }
-
-    private static unsafe bool Holds(ModuleMetadata module, byte[] pattern)
-    {
-        var reader = module.GetMetadataReader();
-        var heap = new ReadOnlySpan<byte>(reader.MetadataPointer + reader.GetHeapMetadataOffset(HeapIndex.String), reader.GetHeapSize(HeapIndex.String));
-        var isHeld = heap.IndexOf(pattern) >= 0;
-        GC.KeepAlive(module);
-        return isHeld;
-    }
 }
 
 internal sealed record FileCheck(string Path, Span[] Bodies);

@@ -257,6 +257,7 @@ fn a_stored_index_answers_without_the_worker() {
         server.open_workspace(&fixture);
         check_lists(&mut server, cases().filter(is_stored));
         server.close();
+        hone.run(fixture.root(), &["rename", "IDiscount", "IRebate"]).success();
         assert_eq!(worker.exists(), is_cold);
         if is_cold {
             hone.run(fixture.root(), &["index"]).success();

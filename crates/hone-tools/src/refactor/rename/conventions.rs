@@ -103,6 +103,7 @@ fn check_attribute_strings(index: &Index<'_>, renaming: &Renaming, unverified: &
     words.retain(|(file, span)| {
         let text = &file.document().text;
         text.as_str()[text.bytes_of(*span).end..].starts_with('"')
+            && !file.use_facts().iter().any(|fact| fact.span == *span)
             && NAMING_ATTRIBUTES.split(' ').any(|attribute| text.as_str().contains(attribute))
     });
     for ((file, span), mention) in words.iter().zip(describe(index, words.iter().copied())?) {

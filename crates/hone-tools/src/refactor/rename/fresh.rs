@@ -6,7 +6,6 @@
 
 use hone_plugin::index::{File, Symbol, SymbolKind, Use};
 use hone_plugin::model::{Document, DocumentKind, Result, Scope};
-use hone_plugin::roslyn::LibrariesMayName;
 use rayon::prelude::*;
 
 use super::{Renaming, conventions, derived};
@@ -52,7 +51,7 @@ pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Re
         }
     }
     let names: Vec<_> = taken.iter().map(String::as_str).collect();
-    Ok(!loaded.ask(&LibrariesMayName { projects: &visible.projects, names: &names })?)
+    Ok(!loaded.libraries_may_name(&visible.projects, &names))
 }
 
 /// A generator that reads a symbol says its name, or part of it, somewhere in the code that it writes. `files` have

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use hone_plugin::index::{Index, Need, Roles, Symbol, SymbolKind, Traits, Use};
 use hone_plugin::model::{Change, DocumentKind, Result};
-use hone_plugin::roslyn::LibrariesMayName;
 
 use super::{Renaming, conventions, resolve};
 use crate::refactor::configurations::Configurations;
@@ -152,5 +151,5 @@ fn regroups_types(configurations: &Configurations<'_>, renaming: &Renaming, reac
     let mut namesakes = namesakes.iter().flat_map(|file| file.uses()).filter_map(|found| found.target());
     Ok(is_generated
         || namesakes.any(|symbol| symbol.display == renamed)
-        || index.ask(&LibrariesMayName { projects: &reach.scope.projects, names: &[&namespace.display, &renamed] })?)
+        || index.libraries_may_name(&reach.scope.projects, &[&namespace.display, &renamed]))
 }
