@@ -62,6 +62,19 @@ impl BuildInputs {
         first_change(&mut self.inputs.lock())
     }
 
+    /// Whether a change to `entry` alone certainly leaves every input as it was. Looks only at its directories.
+    pub fn ignores(&self, entry: &Path) -> bool {
+        let (mut inputs, mut found) = (self.inputs.lock(), Vec::new());
+        let entry = entry.as_os_str().as_encoded_bytes();
+        let is_unaffected = inputs.iter_mut().all(|input| {
+            let path = input.path.as_os_str().as_encoded_bytes();
+            !path.starts_with(entry) && (!entry.starts_with(path) || input.check(&mut found).is_none())
+        });
+        let has_found = !found.is_empty();
+        inputs.append(&mut found);
+        is_unaffected && !has_found
+    }
+
     /// A difference in a file that `is_wanted` accepts, whatever else has changed. The SDK and packages do not count.
     pub fn first_change_where(&self, is_wanted: impl Fn(&Path) -> bool) -> Option<InputChange> {
         // Checking copies leaves the inputs as `first_change` knows them.

@@ -18,7 +18,8 @@ use tempfile::TempDir;
 use crate::build::unavailable;
 use crate::{Callback, platform, pull};
 
-const CANCELLATION_POLL: Duration = Duration::from_millis(20);
+/// Background work competes with a new call for this long.
+const CANCELLATION_POLL: Duration = Duration::from_millis(2);
 const KEPT_LOG_LINES: usize = 12;
 const LONGEST_LOG_LINE: u64 = 400;
 /// Work that a cancelled call began may still ask about its solution.

@@ -16,6 +16,9 @@ use super::watcher::Watcher;
 use crate::platform::has_other_names;
 use crate::{Config, Lifetime};
 
+/// Past this many, one look at every input is quicker than a look around each change.
+const FEW_CHANGES: usize = 16;
+
 /// What a load needs.
 pub(super) struct Loader {
     pub sdk: Sdk,
@@ -100,7 +103,8 @@ impl Disk {
     pub fn check_inputs(&mut self) -> Option<InputChange> {
         match self.watch.as_mut().map(|watch| (watch.watcher.drain(), watch)) {
             Some((Some(changed), watch)) => {
-                watch.doubts_inputs |= !changed.is_empty();
+                let is_ignored = |path: &PathBuf| self.inputs.as_ref().is_some_and(|inputs| inputs.ignores(path));
+                watch.doubts_inputs |= changed.len() > FEW_CHANGES || !changed.iter().all(is_ignored);
                 changed.iter().for_each(|path| self.distrust(path));
             }
             Some((None, _)) => self.start_watching(),

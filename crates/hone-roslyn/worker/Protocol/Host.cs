@@ -86,7 +86,8 @@ internal static class Host
         }
         catch (Exception exception)
         {
-            var failure = exception is Refusal refusal ? new Failure(refusal.Code, refusal.Message) : new(null, exception.ToString());
+            // Nobody reads the failure of a cancelled call, and a stack trace is slow to spell.
+            var failure = exception is Refusal refusal ? new Failure(refusal.Code, refusal.Message) : new(null, cancellation.IsCancellationRequested ? "" : exception.ToString());
             Send(new(Kind.Failure, header.Id), failure);
         }
         finally
