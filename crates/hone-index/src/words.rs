@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use hone_model::{Document, Fingerprint, SourceText, is_word_part};
+use hone_model::{Document, Fingerprint, SourceText, is_formatting, is_word_part};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Stands for every word, in a file that spells a letter with an escape, as in `\u0054otal`.
+/// Stands for every word, in a file that spells a letter with an escape, as in `\u0054otal`, or hides a character in a word.
 const ANY_WORD: u32 = 0;
 /// Of all `new` keywords, only a target-typed one has facts of its own, so only that one counts as a word.
 const NEW: &str = "new";
@@ -106,7 +106,12 @@ fn hashes_of(text: &SourceText) -> impl Iterator<Item = u32> {
     if !text.find_word(NEW).any(has_facts) {
         distinct.remove(NEW);
     }
-    distinct.into_iter().map(hash).chain(may_escape_a_letter(text.as_str()).then_some(ANY_WORD))
+    let is_disguised = may_escape_a_letter(text.as_str()) || may_hide_a_character(text.as_str());
+    distinct.into_iter().map(hash).chain(is_disguised.then_some(ANY_WORD))
+}
+
+fn may_hide_a_character(text: &str) -> bool {
+    !text.is_ascii() && text.match_indices(is_formatting).any(|(at, _)| text[..at].ends_with(is_word_part))
 }
 
 fn may_escape_a_letter(text: &str) -> bool {

@@ -35,7 +35,7 @@ const FILES: &str = r#"
         /*field*/
         /*pattern*/
     }
-    public struct Weight { /*data*/ }
+    public struct Weight { public object Label { get => null; } /*data*/ }
     //- Sales/Box.cs
     namespace Shop;
     public class Box : Parcel, IShipped { public const int Nothing = None; /*shadow*/ }
@@ -79,7 +79,8 @@ const FILES: &str = r#"
 "#;
 
 /// Each is a file, and two texts that the test swaps back and forth.
-const EDITS: [(&str, &str, &str); 21] = [
+const EDITS: [(&str, &str, &str); 22] = [
+    ("Core/Parts.cs", "get => null", "get => field"),
     ("Core/Parts.cs", "/*contract*/", "void Ship(int days);"),
     ("Core/Parts.cs", "void Ship(int days) {", "void Ship(long days) {"),
     ("Core/Parts.cs", "Order Content => new()", "IPriced Content => null"),

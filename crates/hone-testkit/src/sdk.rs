@@ -55,6 +55,9 @@ fn install_unless(directory: &Path, version: Option<&str>, is_installed: impl Fn
 
 /// With no `version`, the newest.
 fn install(directory: &Path, version: Option<&str>) -> Result<()> {
+    // Installs into different directories still share the installer's package cache.
+    static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _turn = TURN.lock();
     if let Some(conda) = ["micromamba", "mamba", "conda"].into_iter().find_map(|name| which::which(name).ok()) {
         let options = ["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"];
         let package = version.map_or("dotnet-sdk>=10".into(), |version| format!("dotnet-sdk={version}"));

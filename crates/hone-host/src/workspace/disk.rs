@@ -103,7 +103,9 @@ impl Disk {
     pub fn check_inputs(&mut self) -> Option<InputChange> {
         match self.watch.as_mut().map(|watch| (watch.watcher.drain(), watch)) {
             Some((Some(changed), watch)) => {
-                let is_ignored = |path: &PathBuf| self.inputs.as_ref().is_some_and(|inputs| inputs.ignores(path));
+                let is_ignored = |path: &PathBuf| {
+                    self.inputs.as_ref().is_some_and(|inputs| inputs.ignores(path)) && !is_linked(path)
+                };
                 watch.doubts_inputs |= changed.len() > FEW_CHANGES || !changed.iter().all(is_ignored);
                 changed.iter().for_each(|path| self.distrust(path));
             }
@@ -117,10 +119,9 @@ impl Disk {
             // That look may have found new directories. Files can appear in them until they are watched.
             let directories = inputs.directories();
             if directories.iter().all(|directory| watch.watcher.wants(directory)) {
-                let is_linked = |path: &PathBuf| path.symlink_metadata().is_ok_and(|entry| has_other_names(&entry));
                 watch.doubts_inputs = false;
                 watch.covers_inputs = directories.iter().all(|directory| watch.watcher.covers(directory))
-                    && !inputs.files().iter().any(is_linked);
+                    && !inputs.files().iter().any(|path| is_linked(path));
                 break;
             }
             self.start_watching();
@@ -192,4 +193,8 @@ impl Disk {
         };
         Ok(())
     }
+}
+
+fn is_linked(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|entry| has_other_names(&entry))
 }

@@ -153,6 +153,11 @@ impl SourceText {
     }
 }
 
+/// Whether a character is one of the invisible ones, such as a soft hyphen, that the compiler drops from a name.
+pub fn is_formatting(character: char) -> bool {
+    matches!(character as u32, 0xAD | 0x600..=0x605 | 0x61C | 0x6DD | 0x70F | 0x890 | 0x891 | 0x8E2 | 0x180E | 0x200B..=0x200F | 0x202A..=0x202E | 0x2060..=0x2064 | 0x2066..=0x206F | 0xFEFF | 0xFFF9..=0xFFFB)
+}
+
 /// Whether a character is a letter, a digit or an underscore.
 pub fn is_word_part(character: char) -> bool {
     character.is_alphanumeric() || character == '_'

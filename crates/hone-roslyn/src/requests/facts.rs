@@ -139,6 +139,8 @@ bitflags::bitflags! {
         const ARGUMENT_NAME = 1 << 11;
         /// Stands after a dot.
         const QUALIFIED = 1 << 12;
+        /// Stands in a lambda or a query, which the compiler binds once for each overload that might take it.
+        const IN_LAMBDA = 1 << 13;
     }
 }
 

@@ -49,7 +49,9 @@ internal sealed class FileSurface
             {
                 if (Surfaces.IsBody(node))
                 {
-                    text.Append("\0{}");
+                    // The `field` keyword gives a property storage, and so its struct data.
+                    var hasField = node.Parent is not BaseMethodDeclarationSyntax && node.DescendantNodes().Any(inner => inner.IsKind(SyntaxKind.FieldExpression));
+                    text.Append(hasField ? "\0{field}" : "\0{}");
                 }
                 else
                 {

@@ -5,7 +5,7 @@ namespace Hone.Worker;
 internal enum Roles
 {
     None = 0, Write = 1, Call = 2, Implicit = 4, Documentation = 8, NameOf = 16, ThroughAlias = 32, Candidate = 64, Unbound = 128,
-    Declaration = 256, InfersName = 512, Attribute = 1024, ArgumentName = 2048, Qualified = 4096,
+    Declaration = 256, InfersName = 512, Attribute = 1024, ArgumentName = 2048, Qualified = 4096, InLambda = 8192,
 }
 
 internal sealed partial class FileReader
@@ -70,7 +70,7 @@ internal sealed partial class FileReader
                 return;
         }
         var whole = Whole(name);
-        roles |= RolesOf(whole) | (whole == name ? Roles.None : Roles.Qualified);
+        roles |= RolesOf(whole) | (whole == name ? Roles.None : Roles.Qualified) | (IsInLambda(whole) ? Roles.InLambda : Roles.None);
         var info = model.GetSymbolInfo(name, cancellation);
         if (IsKeyword(name, info.Symbol))
         {
@@ -103,6 +103,15 @@ internal sealed partial class FileReader
         {
             Add(span, name, null, roles | Roles.Unbound);
         }
+    }
+
+    private static bool IsInLambda(SyntaxNode? node)
+    {
+        while (node is not (null or MemberDeclarationSyntax or LambdaExpressionSyntax or QueryBodySyntax))
+        {
+            node = node.Parent;
+        }
+        return node is LambdaExpressionSyntax or QueryBodySyntax;
     }
 
     /// <summary>Whether an identifier such as `var` or `nameof` is used as the keyword that it spells.</summary>

@@ -32,7 +32,8 @@ internal sealed partial class FileReader(SemanticModel model, SymbolTable symbol
     private IEnumerable<SyntaxToken> TokensNamed(HashSet<string> names)
     {
         var text = names.Count == 0 ? "" : model.SyntaxTree.GetText(cancellation).ToString();
-        if (text.Contains("\\u", StringComparison.OrdinalIgnoreCase))
+        var hidesCharacter = !System.Text.Ascii.IsValid(text) && text.Any(unit => char.GetUnicodeCategory(unit) == System.Globalization.UnicodeCategory.Format);
+        if (hidesCharacter || text.Contains("\\u", StringComparison.OrdinalIgnoreCase))
         {
             return root.DescendantTokens(descendIntoTrivia: true).Where(token => names.Contains(token.ValueText) || IsSuppressionTarget(token));
         }

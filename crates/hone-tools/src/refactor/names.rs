@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use hone_plugin::model::{Error, Result, SourceText};
+use hone_plugin::model::{Error, Result, SourceText, is_formatting};
 
 /// Metadata allows 1023 bytes for a name with its namespace.
 const LONGEST_NAME: usize = 512;
@@ -52,10 +52,10 @@ pub(super) fn is_listed(words: &str, name: &str) -> bool {
     words.split(' ').any(|word| word == name)
 }
 
-/// The name that a token spells: without `@`, and with escapes such as `\u0054` read.
+/// The name that a token spells: without `@` and invisible characters, and with escapes such as `\u0054` read.
 pub(super) fn value_of(token: &str) -> Cow<'_, str> {
     let token = token.strip_prefix('@').unwrap_or(token);
-    if !token.contains('\\') {
+    if !token.contains(|character| character == '\\' || is_formatting(character)) {
         return token.into();
     }
     let mut parts = token.split('\\');
@@ -65,7 +65,7 @@ pub(super) fn value_of(token: &str) -> Cow<'_, str> {
         value.extend(escape.get(1..).and_then(|digits| u32::from_str_radix(digits, 16).ok()).and_then(char::from_u32));
         value.push_str(rest);
     }
-    value.into()
+    value.replace(is_formatting, "").into()
 }
 
 /// Whether one of `names` is a word of a text, plainly or with escapes.

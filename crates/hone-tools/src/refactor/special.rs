@@ -1,6 +1,6 @@
 //! Symbols that the compiler, the runtime or a framework depends on without any token that binds.
 
-use hone_plugin::index::{Subkind, Symbol, SymbolKind, Traits};
+use hone_plugin::index::{Index, Subkind, Symbol, SymbolKind, Traits};
 
 use super::names::{is_listed, without_attribute_suffix};
 
@@ -9,12 +9,13 @@ const UNRECORDED_NAMES: &str = "Main Program PrintMembers EqualityContract Clone
     GetAwaiter IsCompleted GetResult SetResult SetException SetStateMachine AwaitOnCompleted AwaitUnsafeOnCompleted";
 
 /// Whether only compiling everything shows what needs a symbol, if it bears `name`.
-pub(super) fn has_unrecorded_uses(symbol: &Symbol, name: &str) -> bool {
+pub(super) fn has_unrecorded_uses(index: &Index<'_>, symbol: &Symbol, name: &str) -> bool {
     let Some(owner) = symbol.container().filter(Symbol::is_type) else { return is_listed(UNRECORDED_NAMES, name) };
+    let is_mentioned = |word| index.solution().documents().iter().any(|document| document.text.as_str().contains(word));
     is_listed(UNRECORDED_NAMES, name)
         || match name {
-            "Create" | "Start" | "Task" => owner.name.ends_with("Builder"),
-            "Current" => owner.name.ends_with("Enumerator"),
+            "Create" | "Start" | "Task" => owner.name.ends_with("Builder") || is_mentioned("AsyncMethodBuilder"),
+            "Current" => true,
             _ => false,
         }
 }

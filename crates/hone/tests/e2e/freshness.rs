@@ -60,6 +60,9 @@ fn every_kind_of_change_is_seen_at_once() {
             "<Project><PropertyGroup><LangVersion>12</LangVersion></PropertyGroup></Project>",
         );
     });
+    fs::hard_link(fixture.path("Directory.Build.props"), fixture.path("Copy.props")).unwrap();
+    check("an edit of a build file through a new name", &|| fixture.replace("Copy.props", ">12<", ">13<"));
+    fixture.remove("Copy.props");
     check("more notices than the kernel keeps", &|| {
         (0..20_000).for_each(|round| {
             drop(File::options().create(true).append(true).open(fixture.path(&format!("Core/{}.txt", round % 2))))

@@ -92,7 +92,7 @@ impl MutationTool for SafeDelete {
         let is_operator = symbol.kind == SymbolKind::Method && symbol.name == "operator";
         let concerns_others = symbol.is(Subkind::Constructor)
             || is_operator
-            || special::has_unrecorded_uses(&symbol, &symbol.name)
+            || special::has_unrecorded_uses(index, &symbol, &symbol.name)
             || ends_namespace(index, &symbol, &rewritten)?;
         let reach = index.reach_of([&symbol]).projects;
         let projects = if concerns_others { reach.clone() } else { index.homes_of(&symbol) };

@@ -58,7 +58,7 @@ pub(super) fn needs_full_compilation(index: &Index<'_>, renaming: &Renaming) -> 
     let outermost = symbol.containers().last().unwrap_or_else(|| symbol.clone());
     let mut arguments = index.solution().blueprint().projects.iter().flat_map(|project| &project.arguments);
     is_member
-        && ([&renaming.old, &renaming.new].iter().any(|name| special::has_unrecorded_uses(symbol, name))
+        && ([&renaming.old, &renaming.new].iter().any(|name| special::has_unrecorded_uses(index, symbol, name))
             || names::is_contextual_keyword(&renaming.new)
             || outermost.name == "System"
             || arguments.any(|argument| argument.starts_with("/main:") && argument.contains(&renaming.old)))

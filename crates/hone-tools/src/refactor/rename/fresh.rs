@@ -2,9 +2,10 @@
 //!
 //! A token finds a type or member by looking up its name. So if nothing that the family's users can see bears the new
 //! name, each respelled token finds the family and no other token can, and no member comes to override, implement or
-//! hide another. The tokens that keep the old name chose something else before, and lose only a rival that did not win.
+//! hide another. The tokens that keep the old name chose something else before, and most lose only a rival that did not
+//! win; [`may_lean_on_rival`] has the rest.
 
-use hone_plugin::index::{File, Symbol, SymbolKind, Use};
+use hone_plugin::index::{File, Roles, Symbol, SymbolKind, Use};
 use hone_plugin::model::{Document, DocumentKind, Result, Scope};
 use rayon::prelude::*;
 
@@ -22,6 +23,7 @@ pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Re
     if !is_plain
         || !survey.family.iter().all(is_type_or_member)
         || !renaming.hiding_namesakes(survey.files.iter().flatten()).is_empty()
+        || may_lean_on_rival(renaming)
         || conventions::needs_full_compilation(loaded, renaming)
     {
         return Ok(false);
@@ -52,6 +54,23 @@ pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Re
     }
     let names: Vec<_> = taken.iter().map(String::as_str).collect();
     Ok(!loaded.libraries_may_name(&visible.projects, &names))
+}
+
+/// Whether a token that keeps the old name may owe its meaning to a member that it does not mean. A property can stand
+/// for the type of its own name, and a member that does not fit can rule out an overload for a lambda or a method group.
+fn may_lean_on_rival(renaming: &Renaming) -> bool {
+    let survey = &renaming.survey;
+    let is_delicate = |found: Use| {
+        let is_other = |target: &Symbol| !survey.includes(target);
+        found.target().filter(is_other).is_some_and(|target| {
+            found.roles.contains(Roles::IN_LAMBDA)
+                || matches!(target.kind, SymbolKind::NamedType | SymbolKind::Alias)
+                || target.kind == SymbolKind::Method
+                    && !found.roles.intersects(Roles::CALL | Roles::DOCUMENTATION | Roles::NAME_OF)
+        })
+    };
+    !survey.family[0].is_type()
+        && survey.files.iter().flatten().flat_map(|file| survey.spelled_in(file)).any(is_delicate)
 }
 
 /// A generator that reads a symbol says its name, or part of it, somewhere in the code that it writes. `files` have

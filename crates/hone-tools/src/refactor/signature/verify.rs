@@ -158,7 +158,7 @@ impl Change<'_> {
                     .for_each(|found| checks.add_file(project, path, Some(found.span)));
             }
             if symbol.is(Subkind::Constructor) && symbol.parameters.is_empty()
-                || special::has_unrecorded_uses(symbol, &symbol.name)
+                || special::has_unrecorded_uses(before, symbol, &symbol.name)
             {
                 // A `new()` constraint needs this constructor, and no use records that.
                 checks.add_projects(&reach.scope.projects);

@@ -146,7 +146,7 @@ impl Survey {
         named.filter(|declaration| self.includes(&declaration.symbol))
     }
 
-    fn spelled_in<'a>(&'a self, file: &'a File) -> impl Iterator<Item = Use> {
+    pub fn spelled_in<'a>(&'a self, file: &'a File) -> impl Iterator<Item = Use> {
         let is_named = |found: &Use| !found.roles.intersects(UNSPELLED);
         file.uses().filter(move |found| is_named(found) && self.spellings.contains(&*names::value_of(found.text())))
     }
