@@ -18,11 +18,13 @@ pub const IDLE_LIMIT: Duration = Duration::from_secs(15 * 60);
 const SUSPECT_DEPTH: usize = 1000;
 
 /// Settings that the runtime reads only from the environment. Numbers are hexadecimal.
-const RUNTIME_SETTINGS: [(&str, &str); 7] = [
+const RUNTIME_SETTINGS: [(&str, &str); 8] = [
     // A nursery of 32 MB spares most collections while binding. Left alone, it would grow to several times that.
     ("DOTNET_GCgen0size", "2000000"),
     ("DOTNET_GCGen0MaxBudget", "2000000"),
     ("DOTNET_gcServer", "0"),
+    // Old compilations leave holes in the heap, which this has the collector close.
+    ("DOTNET_GCConserveMemory", "5"),
     // Precompiled code is good enough for all but the hottest methods.
     ("DOTNET_TC_CallCountThreshold", "400"),
     ("DOTNET_EnableWriteXorExecute", "0"),
