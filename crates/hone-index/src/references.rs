@@ -306,9 +306,11 @@ pub fn inactive_mentions(files: &[File], spellings: &BTreeSet<String>) -> Vec<Lo
     for file in files.iter().filter(|file| !file.inactive().is_empty()) {
         by_path.insert(&file.document().display_path, Vec::new());
     }
-    files
-        .iter()
-        .for_each(|file| by_path.get_mut(&file.document().display_path).into_iter().for_each(|it| it.push(file)));
+    for file in files {
+        if let Some(compilations) = by_path.get_mut(&file.document().display_path) {
+            compilations.push(file);
+        }
+    }
     let mut mentions = Vec::new();
     for compilations in by_path.into_values() {
         let text = &compilations[0].document().text;

@@ -109,7 +109,9 @@ impl<'a> Comparison<'a> {
             if envelope["data"]["symbol"]["documentationCommentId"] != **id && !is_ambiguous {
                 let found = format!("{} {}", envelope["data"]["symbol"]["displayName"], self.error_of(&envelope));
                 let definitions = items_of(&envelope["data"]["definitions"]);
+                let found_id = envelope["data"]["symbol"]["documentationCommentId"].as_str().unwrap_or_default();
                 let is_twin = *selector == self.subject.selector()
+                    && found_id.split('(').next() == id.split('(').next()
                     && definitions.iter().any(|it| place_of(&it["location"]) == self.subject.place);
                 let rule = is_twin.then_some(Rule::SignaturePerFramework);
                 self.note(Question::Identity, Side::Hone, format!("{selector} as {found}"), String::new(), rule);
