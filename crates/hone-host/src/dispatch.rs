@@ -97,6 +97,7 @@ fn invoke<T>(
         settings: Settings {
             default_max_results: config.default_max_results,
             code_action_reference_lifetime: config.code_action_reference_lifetime,
+            reply_format: config.reply_format,
         },
         offset: call.common.offset,
     });

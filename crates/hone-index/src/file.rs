@@ -4,6 +4,7 @@ use std::sync::Arc;
 use hone_model::reply::Location;
 use hone_model::{Document, Position, ProjectId, Solution, Span};
 use hone_roslyn::requests::{DeclarationFact, SymbolId, UseFact};
+use rustc_hash::FxHashSet;
 
 use crate::Symbol;
 use crate::pack::{FileFacts, Pack, unbound_id};
@@ -46,7 +47,7 @@ impl File {
 
     /// In source order. Cheaper than [`File::declarations`] for a scan.
     pub fn declaration_facts(&self) -> &[DeclarationFact] {
-        &self.0.facts.declarations
+        self.0.facts.declarations.get()
     }
 
     /// In source order.
@@ -63,7 +64,7 @@ impl File {
 
     /// By target. Cheaper than [`File::uses`] for a scan.
     pub fn use_facts(&self) -> &[UseFact] {
-        self.0.facts.uses.get()
+        self.0.facts.uses.all()
     }
 
     pub fn uses(&self) -> impl Iterator<Item = Use> {
@@ -71,7 +72,16 @@ impl File {
     }
 
     pub fn uses_of(&self, target: SymbolId) -> impl Iterator<Item = Use> {
-        self.0.facts.uses_of(target).iter().map(|&fact| Use { file: self.clone(), fact })
+        self.0.facts.uses.of(target).map(|fact| Use { file: self.clone(), fact })
+    }
+
+    /// In no order.
+    pub fn uses_of_any(&self, targets: &FxHashSet<SymbolId>) -> Vec<Use> {
+        if targets.len() < self.0.facts.uses.target_count() {
+            return targets.iter().flat_map(|&target| self.uses_of(target)).collect();
+        }
+        let facts = self.0.facts.uses.of_targets(|target| targets.contains(&target));
+        facts.map(|fact| Use { file: self.clone(), fact }).collect()
     }
 
     /// The places where a name stands and means nothing that the compiler knows.
@@ -91,7 +101,7 @@ impl File {
 
     /// Where a person wrote the token at `span`: in Razor markup if this file was generated from it.
     pub fn written_location(&self, span: Span) -> Location {
-        let mapped = &self.0.facts.mapped;
+        let mapped = self.0.facts.mapped();
         let in_markup = || {
             let place = &mapped[mapped.binary_search_by_key(&span.start, |place| place.offset).ok()?];
             let markup = self.0.solution.document(&place.path).filter(|document| document.is_razor())?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hone_model::{Result, Scope};
+use hone_model::Result;
 use hone_roslyn::requests::{Accessibility, Subkind, SymbolId, SymbolKind, Traits};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -68,7 +68,7 @@ impl Index<'_> {
             .filter(|member| member.has(Traits::VIRTUAL | Traits::ABSTRACT | Traits::OVERRIDE))
             .cloned()
             .collect();
-        let mut found = self.namesakes(&overridable)?;
+        let (mut found, members) = (self.namesakes(&overridable)?, members.iter().collect::<FxHashSet<_>>());
         found.retain(|declaration| {
             std::iter::successors(declaration.symbol.base(), Symbol::base).any(|base| members.contains(&base))
         });
@@ -83,7 +83,8 @@ impl Index<'_> {
             .filter(|member| member.container().is_some_and(|owner| owner.is(Subkind::Interface)))
             .cloned()
             .collect();
-        let is_wanted = |id: &SymbolId| contracts.iter().any(|contract| contract.id == *id);
+        let ids: FxHashSet<_> = contracts.iter().map(|contract| contract.id).collect();
+        let is_wanted = |id: &SymbolId| ids.contains(id);
         let own = self
             .namesakes(&contracts)?
             .into_iter()
@@ -114,7 +115,7 @@ impl Index<'_> {
 
     /// Takes each step from the symbol and from every source member that is reached, until none is new.
     fn spread(&self, symbol: &Symbol, steps: &[Step<Self>]) -> Result<IndexSet<Symbol>> {
-        let mut reached: IndexSet<Symbol> = self.twins(symbol)?.into_iter().collect();
+        let mut reached = self.twins_of_all(std::slice::from_ref(symbol))?;
         let leads_on = |member: &&Symbol| {
             matches!(member.kind, SymbolKind::Method | SymbolKind::Property | SymbolKind::Event)
                 && !member.is_named_after_type()
@@ -127,9 +128,7 @@ impl Index<'_> {
             for step in steps {
                 reached.extend(step(self, &fresh)?);
             }
-            for member in &fresh {
-                reached.extend(self.twins(member)?);
-            }
+            reached.extend(self.twins_of_all(&fresh)?);
         }
         Ok(reached)
     }
@@ -138,16 +137,15 @@ impl Index<'_> {
     fn above(&self, members: &[Symbol]) -> Result<Vec<Symbol>> {
         let mut versions = members.to_vec();
         // That can differ between a project's frameworks.
-        for member in members.iter().filter(|member| !member.is_library() && self.homes_of(member).len() > 1) {
-            let namesakes = self.declarations_named(&[&member.name], &Scope::of(self.homes_of(member)))?;
-            versions.extend(namesakes.into_iter().map(|found| found.symbol).filter(|version| version == member));
-        }
+        let several = members.iter().filter(|member| !member.is_library() && self.homes_of(member).len() > 1);
+        versions.extend(self.declarations_of_all(several)?.into_iter().map(|found| found.symbol));
         let may_be_inherited = |member: &&Symbol| {
             member.accessibility == Accessibility::Public
                 && member.container().is_some_and(|owner| owner.is(Subkind::Class))
         };
         let inheritable: Vec<_> = members.iter().filter(may_be_inherited).cloned().collect();
         let inherited = self.inherited_implementations(&inheritable)?.into_iter();
+        let inheritable: FxHashSet<_> = inheritable.iter().collect();
         let contracts = inherited.filter(|(_, member)| inheritable.contains(member)).map(|(contract, _)| contract);
         Ok(versions.iter().flat_map(Symbol::ancestors).map(|(ancestor, _)| ancestor).chain(contracts).collect())
     }

@@ -17,12 +17,14 @@ use crate::caveats::Caveats;
 use crate::pack::{FileFacts, Pack};
 use crate::store::Views;
 use crate::view::View;
-use crate::words::Token;
+use crate::words::{Token, Tokens};
 use crate::{File, IndexStore};
 
 /// The text that one request to the worker covers. Small enough for progress and prompt cancellation.
 const BATCH_BYTES: usize = 1 << 20;
 const FEW_FILES: usize = 1024;
+/// Past this many, one pass over a project's declared names is quicker than a search for each.
+const FEW_NAMES: usize = 64;
 
 /// The facts that a query needs from a file.
 #[derive(Clone, Debug, Default)]
@@ -80,6 +82,8 @@ pub struct Index<'a> {
     solution: Solution,
     views: Arc<Views>,
     task: Task,
+    /// Whether nobody waits for the facts, so that the worker should leave half of the processors alone.
+    pub(crate) is_background: bool,
     pub(crate) caveats: Mutex<Caveats>,
 }
 
@@ -94,7 +98,7 @@ struct Slot<'a> {
 
 impl<'a> Index<'a> {
     pub(crate) fn new(store: &'a IndexStore, solution: Solution, views: Arc<Views>, task: Task) -> Self {
-        Self { store, solution, views, task, caveats: Mutex::default() }
+        Self { store, solution, views, task, is_background: false, caveats: Mutex::default() }
     }
 
     pub fn solution(&self) -> &Solution {
@@ -161,6 +165,12 @@ impl<'a> Index<'a> {
     /// these are the files generated from it.
     pub fn read(&self, scope: &Scope, need: &Need) -> Result<Vec<File>> {
         self.prepare(&scope.projects)?;
+        if need.declarations.names.len() > FEW_NAMES && need.uses.is_empty() && scope.document.is_none() {
+            let tokens = Tokens::new(&need.declarations.names);
+            let holders =
+                |&project| Some((project, self.loaded_view(project)?.names().holders_of_any(&tokens).collect()));
+            return self.read_positions(scope.projects.iter().filter_map(holders), &Need::all_declarations());
+        }
         let part_of = |name: &String| {
             let only = |coverage: &Coverage| Coverage::named(coverage.names.get(name));
             Need { declarations: only(&need.declarations), uses: only(&need.uses) }
@@ -175,7 +185,12 @@ impl<'a> Index<'a> {
             } else if need.declarations.all || need.uses.all {
                 needs.add(0..view.documents.len(), need);
             } else {
-                parts.iter().for_each(|(token, part)| needs.add(view.holders_of(token), part));
+                for (token, part) in &parts {
+                    match part.uses.is_empty() {
+                        true => needs.add(view.names().holders_of(token), part),
+                        false => needs.add(view.holders_of(token), part),
+                    }
+                }
             }
             (project, needs)
         };
@@ -195,6 +210,17 @@ impl<'a> Index<'a> {
         self.gather(needs.into_iter().collect())
     }
 
+    /// Files by their positions in views that are prepared.
+    pub(crate) fn read_positions(
+        &self,
+        files: impl Iterator<Item = (ProjectId, Vec<usize>)>,
+        need: &Need,
+    ) -> Result<Vec<File>> {
+        let mut needs = BTreeMap::<ProjectId, Needs<'_>>::new();
+        files.for_each(|(project, positions)| needs.entry(project).or_default().add(positions, need));
+        self.gather(needs.into_iter().collect())
+    }
+
     pub(crate) fn fill(&self) -> Result<()> {
         self.read(&self.whole_solution(), &Need::everything()).map(drop)
     }
@@ -205,7 +231,7 @@ impl<'a> Index<'a> {
             let pack = self.pack_of(project, view);
             let slot = |(position, need): (usize, Cow<'_, Need>)| {
                 let document = &view.documents[position];
-                let known = pack.file(document).unwrap_or_default();
+                let known = pack.file(document);
                 Slot { project, document, pack, missing: need.missing_from(&known), known }
             };
             needs.0.into_iter().map(slot).collect()
@@ -251,7 +277,8 @@ impl<'a> Index<'a> {
             FileWanted { path: &slot.document.path, declarations, uses }
         });
         let files: Vec<_> = wanted.collect();
-        let facts = self.ask(&ReadFacts { project: batch[0].project, files: &files })?;
+        let facts =
+            self.ask(&ReadFacts { project: batch[0].project, files: &files, is_background: self.is_background })?;
         let merged = batch[0]
             .pack
             .add(facts, batch.iter().zip(&files).map(|(slot, wanted)| (slot.document, wanted, &*slot.known)));
@@ -262,7 +289,7 @@ impl<'a> Index<'a> {
     /// Runs jobs that wait on the worker, a few at a time, and gives their results in order. They get threads of
     /// their own so that a long one never holds up another call's use of the thread pool.
     pub fn concurrently<J: Send, T: Send>(&self, jobs: Vec<J>, run: impl Fn(J) -> Result<T> + Sync) -> Result<Vec<T>> {
-        if jobs.len() <= 1 {
+        if jobs.len() <= 1 || self.is_background {
             return jobs.into_iter().map(run).collect();
         }
         let threads = jobs.len().min(rayon::current_num_threads() + 1);

@@ -21,6 +21,7 @@ mod resolve;
 mod store;
 mod stored;
 mod symbol;
+mod uses;
 mod view;
 mod words;
 
@@ -35,3 +36,6 @@ pub use index::{Index, Need};
 pub use references::{References, inactive_mentions};
 pub use store::IndexStore;
 pub use symbol::Symbol;
+
+/// Fewer files or symbols than this are not worth waking another thread for.
+pub const THREAD_SHARE: usize = 128;

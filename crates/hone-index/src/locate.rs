@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use hone_model::reply::{Location, SymbolRef};
 use hone_model::{ProjectId, Result, Scope};
-use hone_roslyn::requests::{Roles, SymbolId, SymbolKind, Traits};
+use hone_roslyn::requests::{DeclarationFact, Roles, SymbolId, SymbolKind, Traits};
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Declaration, File, Index, Need, Symbol};
+use crate::{Declaration, File, Index, Need, Symbol, THREAD_SHARE};
 
 impl Index<'_> {
     /// Every framework of the project that declares a symbol; every project for a library symbol or a namespace.
@@ -29,20 +31,32 @@ impl Index<'_> {
 
     /// The namespaces, types, members and aliases in scope that bear one of the names; once for each compilation.
     pub fn declarations_named(&self, names: &[&str], scope: &Scope) -> Result<Vec<Declaration>> {
-        let files = self.read(scope, &Need::declarations(names.iter().copied()))?;
-        Ok(files.iter().flat_map(|file| file.declarations_where(|fact| names.contains(&fact.name.as_str()))).collect())
+        let need = Need::declarations(names.iter().copied());
+        let is_named = |fact: &DeclarationFact| need.declarations.names.contains(&fact.name);
+        let files = self.read(scope, &need)?;
+        Ok(files
+            .par_iter()
+            .with_min_len(THREAD_SHARE)
+            .flat_map_iter(|file| file.declarations_where(is_named))
+            .collect())
     }
 
     /// Each place that declares a namespace, type, member or alias, once and in order: what people wrote comes first.
     pub fn declarations(&self, symbol: &Symbol) -> Result<Vec<Declaration>> {
-        if symbol.is_library() {
-            return Ok(Vec::new());
-        }
-        let mut declarations = self.declarations_named(&[&symbol.name], &Scope::of(self.homes_of(symbol)))?;
-        declarations.retain(|declaration| declaration.symbol == *symbol);
+        let mut declarations = self.declarations_of_all([symbol])?;
         declarations.sort_by_cached_key(|declaration| written_first(declaration.location()));
         declarations.dedup_by_key(|declaration| declaration.location());
         Ok(declarations)
+    }
+
+    /// Once for each compilation.
+    pub fn declarations_of_all<'s>(&self, symbols: impl IntoIterator<Item = &'s Symbol>) -> Result<Vec<Declaration>> {
+        let symbols: Vec<_> = symbols.into_iter().filter(|symbol| !symbol.is_library()).collect();
+        let ids: FxHashSet<_> = symbols.iter().map(|symbol| symbol.id).collect();
+        let homes: BTreeSet<_> = symbols.iter().flat_map(|symbol| self.homes_of(symbol)).collect();
+        let need = Need::declarations(symbols.iter().map(|symbol| &symbol.name));
+        let files = self.read(&Scope::of(homes.into_iter().collect()), &need)?;
+        Ok(files.iter().flat_map(|file| file.declarations_where(|fact| ids.contains(&fact.symbol))).collect())
     }
 
     /// The name in each declaration of any kind of symbol, in the same order.
@@ -62,11 +76,7 @@ impl Index<'_> {
     pub fn definitions_of_all(&self, family: &[Symbol]) -> Result<Vec<Location>> {
         let (declared, others): (Vec<_>, Vec<_>) =
             family.iter().filter(|symbol| !symbol.is_library()).partition(|symbol| is_among_declarations(symbol));
-        let names: Vec<_> = declared.iter().map(|symbol| symbol.name.as_str()).collect();
-        let homes: BTreeSet<_> = declared.iter().flat_map(|symbol| self.homes_of(symbol)).collect();
-        let declarations = self.declarations_named(&names, &Scope::of(homes.into_iter().collect()))?;
-        let mut places: Vec<_> =
-            declarations.iter().filter(|found| family.contains(&found.symbol)).map(Declaration::location).collect();
+        let mut places: Vec<_> = self.declarations_of_all(declared)?.iter().map(Declaration::location).collect();
         for symbol in others {
             places.extend(self.definitions(symbol)?);
         }
@@ -113,34 +123,32 @@ impl Index<'_> {
     /// A symbol and every other that the same token declares: its copies where several projects compile the file,
     /// and for a positional record both the parameter and the property.
     pub fn twins(&self, symbol: &Symbol) -> Result<Vec<Symbol>> {
-        let mut twins = vec![symbol.clone()];
-        let is_positional = matches!(symbol.kind, SymbolKind::Parameter | SymbolKind::Property)
-            && symbol.containing_type().is_some_and(|owner| owner.has(Traits::RECORD));
-        let is_shared = symbol.files.iter().any(|path| self.solution().projects_of(path).len() > 1);
-        if !is_positional && !is_shared {
-            return Ok(twins);
+        Ok(self.twins_of_all(std::slice::from_ref(symbol))?.into_iter().collect())
+    }
+
+    pub(crate) fn twins_of_all(&self, symbols: &[Symbol]) -> Result<IndexSet<Symbol>> {
+        let mut groups = IndexMap::<_, Vec<_>>::new();
+        for symbol in symbols {
+            let is_positional = matches!(symbol.kind, SymbolKind::Parameter | SymbolKind::Property)
+                && symbol.containing_type().is_some_and(|owner| owner.has(Traits::RECORD));
+            if is_positional || symbol.files.iter().any(|path| self.solution().projects_of(path).len() > 1) {
+                let needs_uses = is_positional || !is_among_declarations(symbol);
+                groups.entry((&symbol.name, symbol.kind, is_positional, needs_uses)).or_default().push(symbol.clone());
+            }
         }
-        let need = if is_positional || !is_among_declarations(symbol) {
-            Need::names([&symbol.name])
-        } else {
-            Need::declarations([&symbol.name])
-        };
-        for place in self.definitions(symbol)? {
-            let path = place.document().path.as_path();
-            for file in
-                self.read_files(self.solution().projects_of(path).iter().map(|&project| (project, path, need.clone())))?
-            {
-                let declared =
-                    file.declarations_where(|fact| fact.name_span == place.span).map(|declaration| declaration.symbol);
-                let bound = file
-                    .use_facts()
-                    .iter()
-                    .filter(|fact| fact.span == place.span && fact.roles.contains(Roles::DECLARATION));
-                for twin in declared.chain(bound.filter_map(|fact| file.symbol(fact.target))) {
-                    if (is_positional || twin.kind == symbol.kind) && !twins.contains(&twin) {
-                        twins.push(twin);
-                    }
-                }
+        let mut twins: IndexSet<_> = symbols.iter().cloned().collect();
+        for ((name, kind, is_positional, needs_uses), group) in groups {
+            let need = if needs_uses { Need::names([name]) } else { Need::declarations([name]) };
+            let places: BTreeSet<_> = self.definitions_of_all(&group)?.into_iter().collect();
+            let paths = places.iter().map(|place| place.document().path.as_path());
+            let holders = paths.flat_map(|path| self.solution().projects_of(path).iter().map(move |&id| (id, path)));
+            for file in self.read_files(holders.map(|(project, path)| (project, path, need.clone())))? {
+                let is_there = |span| places.contains(&file.location(span));
+                let declared = file.declarations_where(|fact| fact.name == *name && is_there(fact.name_span));
+                let uses = if needs_uses { file.use_facts() } else { &[] };
+                let bound = uses.iter().filter(|fact| fact.roles.contains(Roles::DECLARATION) && is_there(fact.span));
+                let found = declared.map(|it| it.symbol).chain(bound.filter_map(|fact| file.symbol(fact.target)));
+                twins.extend(found.filter(|twin| is_positional || twin.kind == kind));
             }
         }
         Ok(twins)

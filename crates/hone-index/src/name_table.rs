@@ -1,31 +1,60 @@
-//! The names that a project declares, laid out for a quick search.
+//! The names that a project declares, and in which files. Like [`Words`], this only narrows which facts are read.
 
 use hone_model::{Result, Scope};
-use rustc_hash::FxHashMap;
+use hone_roslyn::requests::Outline;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
-use crate::{Declaration, File, Index, Need};
+use crate::stored::Stored;
+use crate::words::{Token, Tokens, Words};
+use crate::{Declaration, File, Index, Need, THREAD_SHARE};
 
+const PROJECTS_PER_THREAD: usize = 16;
+
+#[derive(Serialize, Deserialize)]
 pub(crate) struct NameTable {
-    /// For each name, the set of its characters. Most names fail a search on this alone.
-    letters: Vec<u64>,
-    /// Each name with the positions, in the view, of the files that declare it.
-    names: Vec<(Box<str>, Vec<usize>)>,
+    file_count: usize,
+    declared: Words,
+    /// In base lists and alias targets.
+    mentioned: Words,
+    spellings: Stored<Spellings>,
+}
+
+/// Each declared name once.
+#[derive(Default, Serialize, Deserialize)]
+struct Spellings {
+    joined: String,
+    /// Where each name ends, and the set of its characters. Most names fail a search on that alone.
+    entries: Vec<(usize, u64)>,
 }
 
 impl NameTable {
-    fn new<'a>(files: impl Iterator<Item = (usize, &'a File)>) -> Self {
-        let mut holders = FxHashMap::<&str, Vec<usize>>::default();
-        for (position, file) in files {
-            for fact in file.declaration_facts() {
-                let positions = holders.entry(&fact.name).or_default();
-                if positions.last() != Some(&position) {
-                    positions.push(position);
-                }
-            }
+    pub(crate) fn new(Outline { names, mentions, .. }: &Outline) -> Self {
+        let mut spellings = Spellings::default();
+        for name in names.iter().flat_map(|list| list.split(' ')).collect::<FxHashSet<_>>() {
+            spellings.joined += name;
+            spellings.entries.push((spellings.joined.len(), letters_of(name)));
         }
-        let (letters, names) =
-            holders.into_iter().map(|(name, positions)| (letters_of(name), (name.into(), positions))).unzip();
-        Self { letters, names }
+        let (declared, mentioned) = (Words::listed(names), Words::listed(mentions));
+        Self { file_count: names.len(), declared, mentioned, spellings: Stored::new(&spellings) }
+    }
+
+    /// The positions of the files with a declaration that may belong to a token.
+    pub(crate) fn holders_of(&self, token: &Token<'_>) -> impl Iterator<Item = usize> {
+        [&self.declared, &self.mentioned].into_iter().flat_map(|words| words.holders_of_start(token, self.file_count))
+    }
+
+    pub(crate) fn holders_of_any(&self, tokens: &Tokens) -> impl Iterator<Item = usize> {
+        [&self.declared, &self.mentioned].into_iter().flat_map(|words| words.holders_of_any(tokens, self.file_count))
+    }
+
+    fn names_with(&self, letters: u64) -> impl Iterator<Item = &str> {
+        let (Spellings { joined, entries }, mut start) = (&**self.spellings.get(), 0);
+        entries.iter().filter_map(move |&(end, held)| {
+            let bytes = std::mem::replace(&mut start, end)..end;
+            (held & letters == letters).then(|| &joined[bytes])
+        })
     }
 }
 
@@ -36,50 +65,39 @@ fn letters_of(text: &str) -> u64 {
 impl Index<'_> {
     /// The declarations in scope whose names have a rank, once for each compilation. `rank` sees only names that hold
     /// every character of `letters`, in either case.
-    pub fn search<R: Copy>(
+    pub fn search<R: Copy + Send + Sync>(
         &self,
         scope: &Scope,
         letters: &str,
-        rank: impl Fn(&str) -> Option<R>,
+        rank: impl Fn(&str) -> Option<R> + Sync,
     ) -> Result<Vec<(R, Declaration)>> {
-        let (mut ranks, mut wanted) = (FxHashMap::<&str, Option<R>>::default(), Vec::new());
-        let files = if scope.document.is_some() {
-            self.read(scope, &Need::all_declarations())?
-        } else {
-            self.fill_name_tables(scope)?;
-            let letters = letters_of(letters);
-            for &project in &scope.projects {
-                let Some(view) = self.loaded_view(project) else { continue };
-                let entries = view.names.get().into_iter().flat_map(|table| table.letters.iter().zip(&table.names));
-                let mut positions = Vec::<usize>::new();
-                for (_, (name, holders)) in entries.filter(|(held, _)| *held & letters == letters) {
-                    if let Some(found) = rank(name) {
-                        ranks.insert(name, Some(found));
-                        positions.extend(holders);
-                    }
-                }
-                positions.sort_unstable();
-                positions.dedup();
-                let paths = positions.into_iter().map(|position| view.documents[position].path.as_path());
-                wanted.extend(paths.map(|path| (project, path, Need::all_declarations())));
-            }
-            self.read_files(wanted)?
-        };
-        let rank_of = |name: &str| if scope.document.is_some() { rank(name) } else { *ranks.get(name)? };
-        let found = files.iter().flat_map(|file| file.declarations_where(|fact| rank_of(&fact.name).is_some()));
-        Ok(found.filter_map(|declaration| Some((rank_of(&declaration.name)?, declaration))).collect())
-    }
-
-    fn fill_name_tables(&self, scope: &Scope) -> Result<()> {
         self.prepare(&scope.projects)?;
-        let mut missing = scope.projects.clone();
-        missing.retain(|&project| self.loaded_view(project).is_some_and(|view| view.names.get().is_none()));
-        let files = self.read(&Scope::of(missing), &Need::all_declarations())?;
-        for files in files.chunk_by(|one, other| one.project() == other.project()) {
-            let view = self.view(files[0].project())?;
-            let placed = files.iter().filter_map(|file| Some((view.position_of(&file.document().path)?, file)));
-            view.names.get_or_init(|| NameTable::new(placed));
-        }
-        Ok(())
+        let letters = letters_of(letters);
+        let tables: Vec<_> = scope.projects.iter().filter_map(|&id| Some((id, self.loaded_view(id)?))).collect();
+        let matches: Vec<_> = tables
+            .par_iter()
+            .with_min_len(PROJECTS_PER_THREAD)
+            .flat_map_iter(|&(project, view)| {
+                view.names()
+                    .names_with(letters)
+                    .filter_map(|name| Some((name, rank(name)?)))
+                    .map(move |it| (project, view, it))
+            })
+            .collect();
+        let need = Need::all_declarations();
+        let files = if scope.document.is_some() {
+            self.read(scope, &need)?
+        } else {
+            let declarers = matches.iter().map(|&(project, view, (name, _))| {
+                (project, view.names().declared.holders_of_start(&Token::new(name), view.documents.len()))
+            });
+            self.read_positions(declarers, &need)?
+        };
+        let ranks: FxHashMap<_, _> = matches.into_iter().map(|(.., ranked)| ranked).collect();
+        let ranked_in = |file: &File| {
+            let found = file.declarations_where(|fact| ranks.contains_key(fact.name.as_str()));
+            found.map(|declaration| (ranks[declaration.name.as_str()], declaration)).collect::<Vec<_>>()
+        };
+        Ok(files.par_iter().with_min_len(THREAD_SHARE).flat_map_iter(ranked_in).collect())
     }
 }

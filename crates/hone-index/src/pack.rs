@@ -2,13 +2,13 @@
 
 use std::hash::BuildHasher;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use hone_model::{Document, Fingerprint, Span};
 use hone_roslyn::requests::{
     Coverage, DeclarationFact, Facts, FileWanted, FoundFacts, MappedPlace, Roles, Subkind, SymbolData, SymbolId,
-    TypeData, TypeId, UseFact,
+    TypeData, TypeId,
 };
 use parking_lot::RwLock;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::carry::Basis;
 use crate::disk::{Disk, Key};
 use crate::stored::Stored;
+use crate::uses::Uses;
 
 /// Enough for a file's text on disk, as staged, and in a candidate.
 const FILE_VERSIONS: usize = 3;
@@ -41,7 +42,7 @@ pub(crate) struct Content {
 #[derive(Clone, Serialize, Deserialize)]
 struct Entry {
     version: Fingerprint,
-    facts: Stored<FileFacts>,
+    facts: Arc<FileFacts>,
     /// It declares a class whose base may implement its interfaces, with members that the file never names.
     has_heir: bool,
     /// Such a member may have changed since the class was described.
@@ -53,12 +54,11 @@ pub(crate) struct FileFacts {
     pub known_declarations: Coverage,
     pub known_uses: Coverage,
     /// In source order.
-    pub declarations: Vec<DeclarationFact>,
-    /// By target, then in source order.
-    pub uses: Stored<Vec<UseFact>>,
+    pub declarations: Stored<Vec<DeclarationFact>>,
+    pub uses: Uses,
     pub inactive: Vec<Span>,
     /// By offset.
-    pub mapped: Vec<MappedPlace>,
+    mapped: Option<Stored<Vec<MappedPlace>>>,
     /// Symbols that are identified by a position in this version of the file.
     pub locals: Stored<FxHashMap<SymbolId, Arc<SymbolData>>>,
 }
@@ -110,13 +110,14 @@ impl Pack {
         is_dirty
     }
 
-    pub(crate) fn file(&self, document: &Document) -> Option<Arc<FileFacts>> {
-        let entry = self.content.read().entry(document)?.clone();
-        let facts = entry.facts.get();
-        Some(match entry.is_heir_outdated {
-            true => Arc::new(FileFacts { known_declarations: Coverage::default(), ..FileFacts::clone(facts) }),
-            false => facts.clone(),
-        })
+    pub(crate) fn file(&self, document: &Document) -> Arc<FileFacts> {
+        static NOTHING: LazyLock<Arc<FileFacts>> = LazyLock::new(Arc::default);
+        match self.content.read().entry(document) {
+            Some(Entry { facts, is_heir_outdated: true, .. }) => {
+                Arc::new(FileFacts { known_declarations: Coverage::default(), ..FileFacts::clone(facts) })
+            }
+            entry => entry.map_or(&*NOTHING, |entry| &entry.facts).clone(),
+        }
     }
 
     pub(crate) fn symbol(&self, id: SymbolId) -> Option<Arc<SymbolData>> {
@@ -154,8 +155,8 @@ impl Pack {
         let merge = |(found, (document, wanted, known)): (FoundFacts, (&'a Document, &FileWanted<'_>, &FileFacts))| {
             let has_heir = found.declarations.iter().any(|fact| heirs.contains(&fact.symbol));
             let merged = known.merged(document, wanted, found, locals.remove(&document.path).unwrap_or_default());
-            let (version, facts) = (document.text.fingerprint(), Stored::new(&merged));
-            ((document, Entry { version, facts, has_heir, is_heir_outdated: false }), Arc::new(merged))
+            let (version, facts) = (document.text.fingerprint(), Arc::new(merged));
+            ((document, Entry { version, facts: facts.clone(), has_heir, is_heir_outdated: false }), facts)
         };
         let (entries, merged): (Vec<_>, Vec<_>) = facts.files.into_iter().zip(asked).map(merge).unzip();
 
@@ -195,16 +196,19 @@ impl FileFacts {
             }
             fact
         });
-        let mut uses: Vec<_> = self.uses.get().iter().copied().chain(found_uses).collect();
-        uses.sort_unstable();
-        uses.dedup();
-        facts.uses = Stored::new(&uses);
-        facts.declarations.extend(found.declarations);
-        facts.declarations.sort_by_key(|fact| (fact.name_span, std::cmp::Reverse(fact.span.length), fact.symbol));
-        facts.declarations.dedup();
-        facts.mapped.extend(found.mapped);
-        facts.mapped.sort_by_key(|place| place.offset);
-        facts.mapped.dedup();
+        facts.uses = Uses::new(self.uses.of_targets(|_| true).chain(found_uses).collect());
+        if !found.declarations.is_empty() {
+            let mut all = [self.declarations.get().to_vec(), found.declarations].concat();
+            all.sort_by_key(|fact| (fact.name_span, std::cmp::Reverse(fact.span.length), fact.symbol));
+            all.dedup();
+            facts.declarations = Stored::new(&all);
+        }
+        if !found.mapped.is_empty() {
+            let mut all = [self.mapped().to_vec(), found.mapped].concat();
+            all.sort_by_key(|place| place.offset);
+            all.dedup();
+            facts.mapped = Some(Stored::new(&all));
+        }
         facts.inactive = found.inactive;
         if !locals.is_empty() {
             let mut all = FxHashMap::clone(self.locals.get());
@@ -214,9 +218,7 @@ impl FileFacts {
         facts
     }
 
-    pub(crate) fn uses_of(&self, target: SymbolId) -> &[UseFact] {
-        let uses = self.uses.get();
-        let rest = &uses[uses.partition_point(|fact| fact.target < target)..];
-        &rest[..rest.partition_point(|fact| fact.target == target)]
+    pub(crate) fn mapped(&self) -> &[MappedPlace] {
+        self.mapped.as_ref().map_or(&[], |mapped| mapped.get())
     }
 }

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use hone_model::reply::Location;
 use hone_model::{Document, DocumentKind, ProjectId, Result, Scope};
 use hone_roslyn::requests::{Accessibility, Roles, Subkind, SymbolKind, Traits};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::pack::unbound_id;
-use crate::{File, Index, Need, Symbol, Use};
+use crate::{File, Index, Need, Symbol, THREAD_SHARE, Use};
 
 /// Members that the compiler looks up by name, and the tokens at which it does so.
 const PATTERN_MEMBERS: [(&[&str], &[&str]); 7] = [
@@ -85,11 +86,9 @@ impl Index<'_> {
         }
 
         let is_in_scope = |location: &Location| scope.contains(location);
-        let mut uses: Vec<_> = files
-            .iter()
-            .flat_map(|file| symbols.iter().flat_map(|symbol| file.uses_of(symbol.id)))
-            .map(|found| (found.location(), found))
-            .collect();
+        let ids = symbols.iter().map(|symbol| symbol.id).collect();
+        let found = files.par_iter().with_min_len(THREAD_SHARE).flat_map_iter(|file| file.uses_of_any(&ids));
+        let mut uses: Vec<_> = found.map(|found| (found.location(), found)).collect();
         let is_listed =
             |found: &Use| !found.roles.contains(Roles::DECLARATION) || symbols[0].kind == SymbolKind::Namespace;
         uses.retain(|(location, found)| is_in_scope(location) && is_listed(found));

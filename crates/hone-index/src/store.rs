@@ -15,7 +15,7 @@ use crate::disk::{Disk, Key};
 use crate::view::{Keys, Record, View};
 
 /// Raised when a stored type changes. A change to the worker needs no new number, since its source is in every key.
-const FORMAT: &str = "5";
+const FORMAT: &str = "7";
 /// How many snapshots, and versions of each project, stay in memory.
 const RECENT: usize = 4;
 const VIEW: &str = "view";
@@ -66,6 +66,15 @@ impl IndexStore {
         self.at(solution, task).fill()
     }
 
+    /// The same in idle time, in a way that leaves room for a call that arrives meanwhile.
+    pub fn fill_in_background(&self, solution: &Solution, task: &Task) -> Result<()> {
+        let mut index = self.at(solution, task);
+        index.is_background = true;
+        // The worker finishes any compilation that it has begun, so a call waits for one project at most.
+        solution.project_ids().try_for_each(|project| index.prepare(&[project]))?;
+        index.fill()
+    }
+
     /// Writes what was learnt since the last time.
     pub fn flush(&self) {
         let views: Vec<_> = self.versions.lock().values().flatten().cloned().collect();
@@ -98,14 +107,16 @@ impl IndexStore {
                 break;
             }
             task.report(format!("Compiling declarations of {} projects", asked.len()));
-            let surfaces = self.worker.call(solution, &ReadSurfaces { projects: &asked }, task)?;
-            let record = |(surface, &project)| {
-                let earlier = self.versions_of(solution.project_guid(project));
-                Record::new(solution, project, surface, earlier.first().map(Arc::as_ref))
-            };
-            let records: Vec<_> = surfaces.into_par_iter().zip(&asked).map(record).collect();
+            let latest = |&project: &ProjectId| self.versions_of(solution.project_guid(project)).into_iter().next();
+            let earlier: Vec<_> = asked.iter().map(latest).collect();
+            let known: Vec<_> = earlier.iter().map(|view| view.as_deref().map(View::surface)).collect();
+            let surfaces = self.worker.call(solution, &ReadSurfaces { projects: &asked, known: &known }, task)?;
+            let records: Vec<_> = (surfaces, &asked, earlier)
+                .into_par_iter()
+                .map(|(surface, &project, earlier)| Record::new(solution, project, surface, earlier.as_deref()))
+                .collect();
             for (record, project) in records.into_iter().zip(asked) {
-                if let Some(keys) = self.keys(solution, views, project) {
+                if let Some((record, keys)) = record.zip(self.keys(solution, views, project)) {
                     self.remember(views, project, Arc::new(View::new(solution, project, keys, record)));
                 }
             }

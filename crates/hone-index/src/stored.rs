@@ -3,26 +3,27 @@
 use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 /// Cheap to clone.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
 pub(crate) struct Stored<T>(Arc<Shared<T>>);
 
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
 struct Shared<T> {
+    #[serde(with = "serde_bytes")]
     bytes: Box<[u8]>,
+    #[serde(skip)]
     value: OnceLock<Arc<T>>,
-}
-
-impl<T> Stored<T> {
-    fn encoded(bytes: Box<[u8]>) -> Self {
-        Self(Arc::new(Shared { bytes, value: OnceLock::new() }))
-    }
 }
 
 impl<T: Serialize + DeserializeOwned> Stored<T> {
     pub(crate) fn new(value: &T) -> Self {
         let bytes = postcard::to_stdvec(value).expect("facts come from JSON, so their paths are text");
-        Self::encoded(lz4_flex::block::compress_prepend_size(&bytes).as_slice().into())
+        let bytes = lz4_flex::block::compress_prepend_size(&bytes).as_slice().into();
+        Self(Arc::new(Shared { bytes, value: OnceLock::new() }))
     }
 
     pub(crate) fn get(&self) -> &Arc<T> {
@@ -43,17 +44,5 @@ impl<T: Default + Serialize + DeserializeOwned> Default for Stored<T> {
 impl<T> Clone for Stored<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
-    }
-}
-
-impl<T> Serialize for Stored<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&self.0.bytes)
-    }
-}
-
-impl<'de, T> Deserialize<'de> for Stored<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&[u8]>::deserialize(deserializer).map(|bytes| Self::encoded(bytes.into()))
     }
 }

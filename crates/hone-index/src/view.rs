@@ -34,11 +34,14 @@ pub(crate) struct Record {
     frame: Fingerprint,
     generated: Vec<(PathBuf, Generated)>,
     words: Words,
-    /// Set while the record is only in memory. They are stored apart, since they outlast edits to bodies.
+    names: Arc<NameTable>,
+    /// Unless they are on disk only. They are stored apart, since only an edit to a declaration needs them.
     #[serde(skip)]
     members: Option<Stored<Members>>,
     #[serde(skip)]
     failures: Vec<String>,
+    #[serde(skip)]
+    is_unsaved: AtomicBool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,19 +61,32 @@ impl From<Generated> for String {
 }
 
 impl Record {
-    pub(crate) fn new(solution: &Solution, project: ProjectId, surface: Surface, earlier: Option<&View>) -> Self {
+    /// `earlier` is the version whose surface the worker was told is known.
+    pub(crate) fn new(
+        solution: &Solution,
+        project: ProjectId,
+        surface: Surface,
+        earlier: Option<&View>,
+    ) -> Option<Self> {
+        let (frame, names, members) = match surface.outline {
+            Some(outline) => (outline.frame, Arc::new(NameTable::new(&outline)), Some(Stored::new(&outline.members))),
+            None => earlier.map(|View { record, .. }| (record.frame, record.names.clone(), record.members.clone()))?,
+        };
         let generated: Vec<(_, Generated)> =
             surface.generated.into_iter().map(|it| (it.path, it.text.into())).collect();
         let sources = sources_of(solution, project).map(|document| &*document.text);
         let texts: Vec<_> = sources.chain(generated.iter().map(|(_, text)| &*text.0)).collect();
-        Self {
+        Some(Self {
             words: Words::new(&texts, earlier.map(|view| (&view.documents[..], &view.record.words))),
-            surface: Fingerprint::of(surface.fingerprint),
-            frame: Fingerprint::of(surface.frame),
+            surface: surface.fingerprint,
+            frame,
             generated,
-            members: Some(Stored::new(&surface.members)),
+            names,
+            members,
+            // A generator may fail for a passing reason, so the next process runs it again.
+            is_unsaved: surface.failures.is_empty().into(),
             failures: surface.failures,
-        }
+        })
     }
 }
 
@@ -88,9 +104,7 @@ pub(crate) struct View {
     /// Sources, then generated files.
     pub documents: Vec<Document>,
     pub pack: OnceLock<Arc<Pack>>,
-    pub names: OnceLock<NameTable>,
     record: Record,
-    is_saved: AtomicBool,
     by_path: OnceLock<FxHashMap<Box<Path>, usize>>,
 }
 
@@ -105,8 +119,6 @@ impl View {
             frame: joined(keys.frames, record.frame),
             documents: sources_of(solution, project).cloned().chain(generated).collect(),
             pack: OnceLock::new(),
-            names: OnceLock::new(),
-            is_saved: AtomicBool::new(record.members.is_none()),
             record,
             by_path: OnceLock::new(),
         }
@@ -117,7 +129,11 @@ impl View {
         self.record.surface
     }
 
-    /// `None` for a view that came from disk; see [`members_key`].
+    pub(crate) fn names(&self) -> &NameTable {
+        &self.record.names
+    }
+
+    /// `None` if they are on disk only; see [`members_key`].
     pub(crate) fn members(&self) -> Option<&Stored<Members>> {
         self.record.members.as_ref()
     }
@@ -129,10 +145,9 @@ impl View {
 
     /// Returns whether there was anything to write.
     pub(crate) fn save(&self, disk: &Disk) -> bool {
-        // A generator may fail for a passing reason, so the next process runs it again.
-        let is_new = self.record.failures.is_empty() && !self.is_saved.swap(true, Ordering::AcqRel);
-        if let Some(members) = self.members().filter(|_| is_new) {
-            disk.write(members_key(self.key.project, self.surface()), members);
+        let is_new = self.record.is_unsaved.swap(false, Ordering::AcqRel);
+        if is_new {
+            self.members().inspect(|members| disk.write(members_key(self.key.project, self.surface()), members));
             disk.write(self.key, &self.record);
         }
         self.pack.get().is_some_and(|pack| pack.save(disk)) || is_new

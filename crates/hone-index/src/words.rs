@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use hone_model::{Document, Fingerprint, SourceText, is_formatting, is_word_part};
+use hone_model::{Document, Fingerprint, SourceText, is_word_part};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 /// Stands for every word, in a file that spells a letter with an escape, as in `\u0054otal`, or hides a character in a word.
 const ANY_WORD: u32 = 0;
@@ -26,13 +26,23 @@ impl<'a> Token<'a> {
     }
 }
 
+/// The first words of many tokens.
+pub(crate) struct Tokens(FxHashSet<Option<u32>>);
+
+impl Tokens {
+    pub(crate) fn new<'a>(texts: impl IntoIterator<Item = &'a String>) -> Self {
+        Self(texts.into_iter().map(|text| Token::new(text).first_word).collect())
+    }
+}
+
 /// The hash of a word and then the position of a file, both big-endian, in order. It is searched as it is stored.
-pub(crate) struct Words(Vec<[u8; 8]>);
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Words(#[serde(with = "serde_bytes")] Vec<u8>);
 
 impl Words {
     /// Reads only the files that an earlier version of the project does not have.
     pub(crate) fn new(texts: &[&SourceText], earlier: Option<(&[Document], &Words)>) -> Self {
-        let (documents, known) = earlier.map_or((&[][..], &[][..]), |(documents, words)| (documents, &words.0[..]));
+        let (documents, known) = earlier.map_or((&[][..], &[][..]), |(documents, words)| (documents, words.entries()));
         let mut unclaimed: FxHashMap<_, _> = documents.iter().map(|it| it.text.fingerprint()).zip(0usize..).collect();
         let (mut moves, mut unread) = (vec![None; documents.len()], Vec::new());
         for (position, text) in texts.iter().enumerate() {
@@ -45,17 +55,29 @@ impl Words {
         let mut entries: Vec<_> = known.iter().filter_map(moved).collect();
         let read = |at: usize| hashes_of(texts[at]).map(move |hash| entry(hash, at));
         entries.par_extend(unread.into_par_iter().flat_map_iter(read));
+        Self::in_order(entries)
+    }
+
+    /// From a list of names for each file, which hides nothing.
+    pub(crate) fn listed(lists: &[String]) -> Self {
+        let lists = lists.iter().enumerate();
+        Self::in_order(lists.flat_map(|(at, list)| words_of(list).map(move |word| entry(hash(word), at))).collect())
+    }
+
+    fn in_order(mut entries: Vec<[u8; 8]>) -> Self {
         entries.sort_by_key(|entry| u64::from_be_bytes(*entry));
         entries.dedup();
-        Self(entries)
+        entries.shrink_to_fit();
+        Self(entries.into_flattened())
+    }
+
+    fn entries(&self) -> &[[u8; 8]] {
+        self.0.as_chunks().0
     }
 
     /// The positions of the files that may hold a token, in order.
     pub(crate) fn holders_of(&self, token: &Token<'_>, documents: &[Document]) -> Vec<usize> {
-        let mut found: Vec<_> = match token.first_word {
-            Some(hash) => self.positions(hash).collect(),
-            None => (0..documents.len()).collect(),
-        };
+        let mut found = self.holders_of_start(token, documents.len());
         if token.needs_scan {
             found.retain(|&position| documents[position].text.find_word(token.text).next().is_some());
         }
@@ -65,13 +87,26 @@ impl Words {
         found
     }
 
+    /// The positions of those of `count` files that may hold the token's first word, written without escapes.
+    pub(crate) fn holders_of_start(&self, token: &Token<'_>, count: usize) -> Vec<usize> {
+        token.first_word.map_or_else(|| (0..count).collect(), |hash| self.positions(hash).collect())
+    }
+
+    /// The same for any of many tokens, in one pass and with repeats.
+    pub(crate) fn holders_of_any(&self, tokens: &Tokens, count: usize) -> Vec<usize> {
+        if tokens.0.contains(&None) {
+            return (0..count).collect();
+        }
+        self.entries().iter().filter(|entry| tokens.0.contains(&Some(hash_in(entry)))).map(position_in).collect()
+    }
+
     /// Whether a file may hold the token's first word, written without escapes.
     pub(crate) fn spells(&self, token: &Token<'_>) -> bool {
         token.first_word.is_none_or(|hash| self.positions(hash).next().is_some())
     }
 
     fn positions(&self, hash: u32) -> impl Iterator<Item = usize> {
-        let rest = &self.0[self.0.partition_point(|entry| hash_in(entry) < hash)..];
+        let rest = &self.entries()[self.entries().partition_point(|entry| hash_in(entry) < hash)..];
         rest.iter().take_while(move |entry| hash_in(entry) == hash).map(position_in)
     }
 }
@@ -106,36 +141,6 @@ fn hashes_of(text: &SourceText) -> impl Iterator<Item = u32> {
     if !text.find_word(NEW).any(has_facts) {
         distinct.remove(NEW);
     }
-    let is_disguised = may_escape_a_letter(text.as_str()) || may_hide_a_character(text.as_str());
+    let is_disguised = text.may_disguise_a_name();
     distinct.into_iter().map(hash).chain(is_disguised.then_some(ANY_WORD))
-}
-
-fn may_hide_a_character(text: &str) -> bool {
-    !text.is_ascii() && text.match_indices(is_formatting).any(|(at, _)| text[..at].ends_with(is_word_part))
-}
-
-fn may_escape_a_letter(text: &str) -> bool {
-    memchr::memchr_iter(b'\\', text.as_bytes()).any(|at| {
-        let digits = match text.as_bytes().get(at + 1) {
-            Some(b'u') => text.get(at + 2..at + 6),
-            Some(b'U') => text.get(at + 2..at + 10),
-            _ => None,
-        };
-        digits
-            .and_then(|digits| u32::from_str_radix(digits, 16).ok())
-            .and_then(char::from_u32)
-            .is_some_and(is_word_part)
-    })
-}
-
-impl Serialize for Words {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(self.0.as_flattened())
-    }
-}
-
-impl<'de> Deserialize<'de> for Words {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&[u8]>::deserialize(deserializer).map(|bytes| Self(bytes.as_chunks().0.to_vec()))
-    }
 }

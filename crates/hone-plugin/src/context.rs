@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use hone_index::{Index, IndexStore, Symbol};
-use hone_model::reply::{Bounded, DocumentRef, Location};
+use hone_model::reply::{Bounded, DocumentRef, Location, ReplyFormat};
 use hone_model::{
     DocumentSelector, LocationSelector, Result, Scope, ScopeSelector, Snapshot, Solution, SymbolSelector, Task,
     Warning, WarningCode,
@@ -15,11 +15,17 @@ use crate::Limit;
 pub struct Settings {
     pub default_max_results: usize,
     pub code_action_reference_lifetime: Duration,
+    /// A compact reply leaves out some members, so a tool need not work those out.
+    pub reply_format: ReplyFormat,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { default_max_results: 100, code_action_reference_lifetime: Duration::from_secs(5 * 60) }
+        Self {
+            default_max_results: 100,
+            code_action_reference_lifetime: Duration::from_secs(5 * 60),
+            reply_format: ReplyFormat::default(),
+        }
     }
 }
 

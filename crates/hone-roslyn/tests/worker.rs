@@ -51,7 +51,7 @@ const FILES: &str = r#"
 fn surface(worker: &Worker, solution: &Solution, code: &str, task: &Task) -> Result<Surface> {
     let path = solution.absolute_path("App/Code.cs");
     let solution = solution.with_texts([(path.as_path(), Arc::new(SourceText::new(code.into(), Encoding::Utf8)))]);
-    Ok(worker.call(&solution, &ReadSurfaces { projects: solution.projects_of(&path) }, task)?.remove(0))
+    Ok(worker.call(&solution, &ReadSurfaces { projects: solution.projects_of(&path), known: &[None] }, task)?.remove(0))
 }
 
 #[test]

@@ -162,12 +162,7 @@ impl Workspace {
         let Some(solution) = self.state.try_lock().map(|state| state.view(&self.address).solution) else { return };
         if *self.last_filled.lock() != Some(solution.fingerprint()) {
             // A failure will be reported by the first call that needs the missing facts.
-            let _ = crate::crash::catch(|| {
-                // The worker finishes any compilation that it has begun, so a call waits for one project at most.
-                let index = self.index.at(&solution, task);
-                solution.project_ids().try_for_each(|project| index.prepare(&[project]))?;
-                self.index.fill(&solution, task)
-            });
+            let _ = crate::crash::catch(|| self.index.fill_in_background(&solution, task));
             *self.last_filled.lock() = (!task.is_cancelled()).then(|| solution.fingerprint());
         }
         if !task.is_cancelled() {

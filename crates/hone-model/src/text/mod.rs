@@ -148,6 +148,22 @@ impl SourceText {
         })
     }
 
+    /// Whether a name may be written with an escape, as in `\u0054otal`, or with an invisible character inside.
+    pub fn may_disguise_a_name(&self) -> bool {
+        let text = self.as_str();
+        let is_escaped_part = |at: usize| {
+            let digits = match text.as_bytes().get(at + 1) {
+                Some(b'u') => text.get(at + 2..at + 6),
+                Some(b'U') => text.get(at + 2..at + 10),
+                _ => None,
+            };
+            let character = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).and_then(char::from_u32);
+            character.is_some_and(|it| is_word_part(it) || is_formatting(it) && text[..at].ends_with(is_word_part))
+        };
+        memchr::memchr_iter(b'\\', text.as_bytes()).any(is_escaped_part)
+            || !text.is_ascii() && text.match_indices(is_formatting).any(|(at, _)| text[..at].ends_with(is_word_part))
+    }
+
     fn lines(&self) -> &LineIndex {
         self.lines.get_or_init(|| LineIndex::new(&self.text))
     }

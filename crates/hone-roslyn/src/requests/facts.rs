@@ -8,9 +8,12 @@ use super::{SymbolData, SymbolId, TypeData, request};
 
 /// Reads declarations and uses from files of one project.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ReadFacts<'a> {
     pub project: ProjectId,
     pub files: &'a [FileWanted<'a>],
+    /// Use only half of the processors.
+    pub is_background: bool,
 }
 request!(ReadFacts<'a> -> Facts);
 

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use hone_model::ProjectId;
+use hone_model::{Fingerprint, ProjectId};
 use serde::{Deserialize, Serialize};
 
 use super::request;
@@ -13,19 +13,32 @@ request!(WarmUp -> String);
 #[derive(Serialize)]
 pub struct ReadSurfaces<'a> {
     pub projects: &'a [ProjectId],
+    /// For each project, a surface whose outline need not be sent.
+    pub known: &'a [Option<Fingerprint>],
 }
 request!(ReadSurfaces<'a> -> Vec<Surface>);
 
 #[derive(Deserialize)]
 pub struct Surface {
     /// Changes with any declaration, `using` or directive, and not with a body or a comment.
-    pub fingerprint: String,
-    /// Like `fingerprint`, but leaves out `members`.
-    pub frame: String,
-    pub members: Members,
+    pub fingerprint: Fingerprint,
+    /// `None` if the surface is the known one.
+    pub outline: Option<Outline>,
     pub generated: Vec<GeneratedFile>,
     /// Generators that threw or did not load.
     pub failures: Vec<String>,
+}
+
+/// What a surface holds.
+#[derive(Deserialize)]
+pub struct Outline {
+    /// Like the surface's fingerprint, but leaves out `members`.
+    pub frame: Fingerprint,
+    pub members: Members,
+    /// For each source and then each generated file, the names that it declares, between spaces.
+    pub names: Vec<String>,
+    /// Likewise, the tokens of its base lists and alias targets.
+    pub mentions: Vec<String>,
 }
 
 /// The methods, properties, fields and events that matter only to code which looks up their name.
@@ -34,7 +47,7 @@ pub struct Surface {
 pub struct Members {
     pub names: Vec<String>,
     /// One for each of `names`.
-    pub fingerprints: Vec<String>,
+    pub fingerprints: Vec<Fingerprint>,
     /// The names that the values of constants mention.
     pub in_constants: Vec<String>,
 }

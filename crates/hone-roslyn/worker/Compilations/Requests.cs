@@ -24,15 +24,17 @@ internal sealed record WarmUp : IRequest
 }
 
 /// <summary>Runs each project's generators and fingerprints its declarations.</summary>
-internal sealed record ReadSurfaces(int[] Projects) : IRequest
+internal sealed record ReadSurfaces(int[] Projects, Guid?[] Known) : IRequest
 {
     private sealed record GeneratedFile(string Path, string Text);
 
     private sealed record Members(string[] Names, string[] Fingerprints, string[] InConstants);
 
-    private sealed record Surface(string Fingerprint, string Frame, Members Members, GeneratedFile[] Generated, string[] Failures);
+    private sealed record Outline(string Frame, Members Members, string[] Names, string[] Mentions);
 
-    public async Task<object> Run(Call call) => await Task.WhenAll(Projects.Select(async project =>
+    private sealed record Surface(Guid Fingerprint, Outline? Outline, GeneratedFile[] Generated, string[] Failures);
+
+    public async Task<object> Run(Call call) => await Task.WhenAll(Projects.Zip(Known, async (project, known) =>
     {
         var built = await call.Snapshot.Built(project).WaitAsync(call.Cancellation);
         var crashes = built.GeneratorResults.Results.Where(result => result.Exception is not null)
@@ -40,9 +42,15 @@ internal sealed record ReadSurfaces(int[] Projects) : IRequest
         var unloaded = built.Inputs.Settings.Analyzers.Where(AnalyzerLoader.Failures.ContainsKey)
             .Select(analyzer => $"{analyzer.FullPath} did not load: {AnalyzerLoader.Failures[analyzer]}");
         var generated = built.GeneratorResults.GeneratedTrees.Select(tree => new GeneratedFile(tree.FilePath, tree.GetText().ToString()));
+        var fingerprint = Guid.Parse(built.Surface);
+        return new Surface(fingerprint, fingerprint == known ? null : OutlineOf(built), [.. generated], [.. crashes, .. unloaded]);
+    }));
+
+    private static Outline OutlineOf(BuiltProject built)
+    {
         var files = built.Compilation.SyntaxTrees.Select(FileSurface.Of).ToList();
         var members = files.SelectMany(file => file.Members).ToList();
         var listed = new Members([.. members.Select(member => member.Name)], [.. members.Select(member => member.Fingerprint)], [.. files.SelectMany(file => file.InConstants).Distinct()]);
-        return new Surface(built.Surface, Surfaces.Combine(files.Select(file => file.Frame)), listed, [.. generated], [.. crashes, .. unloaded]);
-    }));
+        return new(Surfaces.Combine(files.Select(file => file.Frame)), listed, [.. files.Select(file => file.Names)], [.. files.Select(file => file.Mentions)]);
+    }
 }

@@ -19,6 +19,9 @@ internal sealed class FileSurface
         Read(tree.GetRoot(), frame, tree.FilePath);
         Frame = Surfaces.Hash(frame.ToString());
         Whole = Surfaces.Combine([Frame, .. Members.Select(member => member.Fingerprint)]);
+        var declarations = FileReader.DeclarationsIn(tree.GetRoot()).ToList();
+        Names = string.Join(' ', declarations.Select(declaration => declaration.Name));
+        Mentions = string.Join(' ', declarations.SelectMany(declaration => declaration.Mentions));
     }
 
     /// <summary>A fingerprint of the frame and the members.</summary>
@@ -32,6 +35,12 @@ internal sealed class FileSurface
 
     /// <summary>The names that the values of constants mention. Through those, a member matters to any code.</summary>
     public HashSet<string> InConstants { get; } = [];
+
+    /// <summary>The names that the file declares, between spaces.</summary>
+    public string Names { get; }
+
+    /// <summary>The tokens of its base lists and alias targets, likewise.</summary>
+    public string Mentions { get; }
 
     public static FileSurface Of(SyntaxTree tree) => Known.GetValue(tree, _ => new(tree));
 
@@ -104,5 +113,5 @@ internal static class Surfaces
     public static bool IsBody(SyntaxNode node) =>
         node is BlockSyntax or ArrowExpressionClauseSyntax && node.Parent is BaseMethodDeclarationSyntax or AccessorDeclarationSyntax or BasePropertyDeclarationSyntax;
 
-    public static string Hash(string text) => Convert.ToHexString(SHA256.HashData(MemoryMarshal.AsBytes(text.AsSpan())), 0, 12);
+    public static string Hash(string text) => Convert.ToHexString(SHA256.HashData(MemoryMarshal.AsBytes(text.AsSpan())), 0, 16);
 }

@@ -2,18 +2,28 @@ namespace Hone.Worker;
 
 internal sealed partial class FileReader
 {
-    /// <summary>A declaration belongs to its own name, and to each name in its base list or alias target.</summary>
     private void ReadDeclarations(Coverage wanted)
+    {
+        foreach (var (node, name, mentions) in DeclarationsIn(root))
+        {
+            if (wanted.All || wanted.Names.Contains(name) || mentions.Any(wanted.Names.Contains))
+            {
+                Declare(node);
+            }
+        }
+    }
+
+    /// <summary>A declaration belongs to its own name, and to each name in its base list or alias target.</summary>
+    public static IEnumerable<(SyntaxNode Node, string Name, IEnumerable<string> Mentions)> DeclarationsIn(SyntaxNode root)
     {
         static bool HoldsDeclarations(SyntaxNode node) => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax or BaseTypeDeclarationSyntax
             or BaseFieldDeclarationSyntax or VariableDeclarationSyntax or ParameterListSyntax { Parent: RecordDeclarationSyntax };
         foreach (var node in root.DescendantNodes(HoldsDeclarations))
         {
-            var mentions = (SyntaxNode?)(node as BaseTypeDeclarationSyntax)?.BaseList ?? (node as UsingDirectiveSyntax)?.NamespaceOrType;
-            if (NameToken(node) is { RawKind: not 0 } name
-                && (wanted.All || wanted.Names.Contains(name.ValueText) || mentions?.DescendantTokens().Any(token => wanted.Names.Contains(token.ValueText)) == true))
+            if (NameToken(node) is { RawKind: not 0 } name)
             {
-                Declare(node);
+                var mentioning = (SyntaxNode?)(node as BaseTypeDeclarationSyntax)?.BaseList ?? (node as UsingDirectiveSyntax)?.NamespaceOrType;
+                yield return (node, name.ValueText, mentioning?.DescendantTokens().Select(token => token.ValueText) ?? []);
             }
         }
     }

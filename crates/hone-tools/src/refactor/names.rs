@@ -68,12 +68,11 @@ pub(super) fn value_of(token: &str) -> Cow<'_, str> {
     value.replace(is_formatting, "").into()
 }
 
-/// Whether one of `names` is a word of a text, plainly or with escapes.
+/// Whether one of `names` is a word of a text, plainly or in disguise.
 pub(super) fn may_stand_in(names: &Names, text: &SourceText) -> bool {
-    let mut words = text.as_str().split(|character| character != '\\' && !is_word_part(character));
+    let mut words = text.as_str().split(|letter| letter != '\\' && !is_word_part(letter) && !is_formatting(letter));
     names.iter().any(|name| text.find_word(name).next().is_some())
-        || ["\\u", "\\U"].iter().any(|escape| text.as_str().contains(escape))
-            && words.any(|word| word.contains('\\') && names.contains(&*value_of(word)))
+        || text.may_disguise_a_name() && words.any(|word| names.contains(&*value_of(word)))
 }
 
 /// An attribute class's name as `[…]` may write it.

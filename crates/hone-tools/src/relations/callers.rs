@@ -1,7 +1,8 @@
-use hone_plugin::index::{References, Roles, Symbol, UseFact};
+use hone_plugin::index::{References, Roles, Symbol, THREAD_SHARE, Use, UseFact};
 use hone_plugin::model::reply::{Bounded, Item, Line, Location, Row, SymbolRef};
 use hone_plugin::model::{Result, ScopeSelector, SymbolSelector};
 use hone_plugin::{Context, Limit, QueryTool};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -70,10 +71,11 @@ pub(crate) fn is_dependency(fact: &UseFact) -> bool {
 /// The members and types that hold a use, by name, each with the places of its uses.
 pub(crate) fn users_of(references: &References, counts: impl Fn(&UseFact) -> bool) -> Vec<(Symbol, Vec<Location>)> {
     let mut users = FxHashMap::<Symbol, Vec<Location>>::default();
-    for (place, found) in references.distinct().into_iter().filter(|(_, found)| counts(found)) {
-        if let Some(user) = found.enclosing() {
-            users.entry(user).or_default().push(place);
-        }
+    let mut uses = references.distinct();
+    uses.retain(|(_, found)| counts(found));
+    let held = |(place, found): (Location, &Use)| Some((found.enclosing()?, place));
+    for (user, place) in uses.into_par_iter().with_min_len(THREAD_SHARE).filter_map(held).collect::<Vec<_>>() {
+        users.entry(user).or_default().push(place);
     }
     let mut users: Vec<_> = users.into_iter().collect();
     users.sort_by(|left, right| (&left.0.display, &left.1).cmp(&(&right.0.display, &right.1)));

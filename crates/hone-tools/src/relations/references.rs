@@ -1,5 +1,5 @@
 use hone_plugin::index::{Roles, Symbol, Use};
-use hone_plugin::model::reply::{Bounded, Item, Location, Row, SymbolRef};
+use hone_plugin::model::reply::{Bounded, Item, Location, ReplyFormat, Row, SymbolRef};
 use hone_plugin::model::{Result, ScopeSelector, SymbolSelector};
 use hone_plugin::{Context, Limit, QueryTool};
 use schemars::JsonSchema;
@@ -62,10 +62,12 @@ impl Reference {
         include_context: bool,
         context: &Context<'_>,
     ) -> Result<Bounded<Self>> {
-        let enclosing: Vec<Symbol> = places.items.iter().filter_map(|(_, found)| (*found)?.enclosing()).collect();
+        let is_full = context.settings().reply_format == ReplyFormat::Full;
+        let enclosing_of = |found: Option<&Use>| found.filter(|_| is_full)?.enclosing();
+        let enclosing: Vec<Symbol> = places.items.iter().filter_map(|(_, found)| enclosing_of(*found)).collect();
         let mut enclosing = context.index().symbol_refs(&enclosing)?.into_iter();
         Ok(places.map(|(location, found)| Self {
-            containing_symbol: found.and_then(Use::enclosing).and_then(|_| enclosing.next()),
+            containing_symbol: enclosing_of(found).and_then(|_| enclosing.next()),
             is_definition: found.is_none(),
             is_write: found.is_some_and(|found| found.roles.contains(Roles::WRITE)),
             context: (include_context && found.is_some()).then(|| location.source_line().to_owned()),

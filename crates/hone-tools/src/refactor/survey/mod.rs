@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 
 pub(super) use doubts::accepts;
 use doubts::lacks_references;
-use hone_plugin::index::{Declaration, File, Index, Roles, Subkind, Symbol, SymbolKind, Use};
+use hone_plugin::index::{Declaration, File, Index, Roles, Subkind, Symbol, SymbolId, SymbolKind, Use};
 use hone_plugin::model::reply::Location;
 use hone_plugin::model::{DocumentKind, Result, Span};
 use hone_plugin::roslyn::{DescribeMentions, Mention, Point};
+use rustc_hash::FxHashSet;
 
 pub(super) use unnamed::calling_tokens;
 
@@ -25,6 +26,7 @@ const UNSPELLED: Roles = Roles::IMPLICIT.union(Roles::THROUGH_ALIAS);
 /// Symbols that must change together, and where they are named. A place comes once for each compilation of it.
 pub(super) struct Survey {
     pub family: Vec<Symbol>,
+    ids: FxHashSet<SymbolId>,
     pub spellings: Names,
     /// For each configuration, the files that may hold one of the spellings.
     pub files: Vec<Vec<File>>,
@@ -60,6 +62,7 @@ impl Survey {
         let spellings: Names = short.into_iter().chain(accessors).chain([name]).collect();
         let mut survey = Self {
             family: Vec::new(),
+            ids: FxHashSet::default(),
             spellings,
             files: Vec::new(),
             declarations: Vec::new(),
@@ -90,7 +93,7 @@ impl Survey {
             }
             seeds = survey.alternatives();
             seeds.extend(survey.files.iter().flatten().flat_map(|file| companions(&survey.family, file)));
-            seeds.retain(|seed| !survey.family.contains(seed));
+            seeds.retain(|seed| !survey.ids.contains(&seed.id));
             // What a variant added may reach further.
             seeds.extend(survey.family.get(known).cloned());
         }
@@ -112,9 +115,9 @@ impl Survey {
         let is_accessor_of = |member: &Symbol| {
             member.container == symbol.container && special::accessor_names(member, &member.name).contains(&symbol.name)
         };
-        self.family.contains(symbol)
+        self.ids.contains(&symbol.id)
             || symbol.kind == SymbolKind::Method && self.family.iter().any(is_accessor_of)
-            || symbol.is_named_after_type() && symbol.container().is_some_and(|owner| self.family.contains(&owner))
+            || symbol.is_named_after_type() && symbol.container().is_some_and(|owner| self.ids.contains(&owner.id))
     }
 
     /// Where the symbols are declared, as people wrote it.
@@ -135,7 +138,7 @@ impl Survey {
 
     fn join(&mut self, symbols: Vec<Symbol>) {
         for symbol in symbols {
-            if !self.family.contains(&symbol) {
+            if self.ids.insert(symbol.id) {
                 self.family.push(symbol);
             }
         }
@@ -161,7 +164,7 @@ impl Survey {
         }
         let mut alternatives = Vec::new();
         for targets in by_place.values() {
-            let Some(ours) = targets.iter().find(|target| self.family.contains(target)) else { continue };
+            let Some(ours) = targets.iter().find(|target| self.ids.contains(&target.id)) else { continue };
             let is_alternative = |other: &&Symbol| {
                 let is_alike =
                     other.container == ours.container || !other.is_library() && other.kind == SymbolKind::Parameter;
