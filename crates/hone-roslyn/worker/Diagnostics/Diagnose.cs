@@ -33,8 +33,9 @@ internal sealed record Diagnose(int Project, HashSet<string>? Analyzers, HashSet
         {
             // A copy has bound nothing yet, so its record of the use of fields comes from these trees alone.
             var compilation = trees is null ? built.Compilation : built.Compilation.Clone();
+            var watch = trees is null ? null : FieldUse.Watch(compilation, trees);
             var reported = trees?.AsParallel().SelectMany(tree => compilation.GetSemanticModel(tree).GetDiagnostics(null, call.Cancellation)).ToList() ?? [.. compilation.GetDiagnostics(call.Cancellation)];
-            var fieldUse = trees is null ? null : FieldUse.Of(compilation);
+            var fieldUse = watch?.Fingerprint();
             var kept = await Worker.Analyzers.Unsuppressed(compilation, reported, built.Inputs.Settings.Analyzers, options, call.Cancellation);
             return new Diagnosis(paths, Describe(kept), Describe(built.GeneratorResults.Diagnostics), fieldUse, []);
         }

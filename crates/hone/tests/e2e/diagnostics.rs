@@ -299,6 +299,27 @@ fn an_edit_to_a_body_is_checked_in_its_own_file_alone() {
     check(&["App/C.cs(1,54): error CS0117", unlucky], &every);
 }
 
+#[test]
+fn a_body_can_use_fields_without_naming_them_or_their_type() {
+    let fixture = Fixture::new(
+        r#"//- Core/Core.csproj
+//- Core/Hidden.cs
+class Hidden { int never; }
+//- Core/Native.cs
+static class Native {
+    public static Hidden Held { get; } = new();
+    [System.Runtime.InteropServices.DllImport("x")] public static extern void Take(ref Hidden hidden);
+}
+//- Core/User.cs
+class User { void Run() { var held = Native.Held; /*use*/ } }"#,
+    );
+    let mut server = Server::open(&fixture, FULL);
+    let mut unused = || listed(&mut server, json!({ "ids": ["CS0169"] }));
+    assert_eq!(unused(), ["Core/Hidden.cs(1,20): warning CS0169"]);
+    fixture.replace("Core/User.cs", "/*use*/", "Native.Take(ref held);");
+    assert_eq!(unused(), [""; 0]);
+}
+
 /// A line's comment lists the findings that are expected on it.
 const TOPICS: &str = r#"
 //- App/App.csproj
