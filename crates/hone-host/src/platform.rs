@@ -27,6 +27,21 @@ pub(crate) fn has_other_names(metadata: &std::fs::Metadata) -> bool {
     metadata.is_symlink()
 }
 
+/// Opens a file for reading without waiting on a pipe, and tells whether a link led to it, where a notifier cares.
+pub(crate) fn open_source(path: &std::path::Path) -> std::io::Result<(std::fs::File, bool)> {
+    #[cfg(unix)]
+    {
+        use rustix::fs::{Mode, OFlags, open};
+        let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK | OFlags::NOCTTY;
+        match open(path, flags | OFlags::NOFOLLOW, Mode::empty()) {
+            Err(rustix::io::Errno::LOOP) => Ok((open(path, flags, Mode::empty())?.into(), true)),
+            opened => Ok((opened?.into(), false)),
+        }
+    }
+    #[cfg(not(unix))]
+    Ok((std::fs::File::open(path)?, false))
+}
+
 /// WSL mounts each Windows drive as `/mnt/` and its letter.
 pub(crate) fn is_windows_drive_under_wsl(path: &std::path::Path) -> bool {
     let drive = path.strip_prefix("/mnt").ok().and_then(|rest| rest.iter().next());

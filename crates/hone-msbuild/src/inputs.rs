@@ -1,12 +1,13 @@
 //! What a load read from the disk, and whether the disk still says the same.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use hone_model::Fingerprint;
 use parking_lot::Mutex;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,7 @@ const RELEVANT_ENDINGS: [&str; 13] = [
     ".editorconfig",
     ".globalconfig",
 ];
+const INPUTS_PER_THREAD: usize = 256;
 const EDITOR_ENDINGS: [&str; 6] = ["~", ".tmp", ".swp", ".swx", "___jb_tmp___", "___jb_old___"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,9 +90,11 @@ impl BuildInputs {
     /// [`Self::first_change`] adds the directories that it finds newly created.
     pub fn directories(&self) -> Vec<PathBuf> {
         let inputs = self.inputs.lock();
-        let wanted: BTreeSet<_> = inputs.iter().filter(|input| self.is_own(input)).map(Input::directory).collect();
-        let existing = wanted.into_iter().filter_map(|path| path.ancestors().find(|ancestor| ancestor.is_dir()));
-        existing.collect::<BTreeSet<_>>().into_iter().map(Path::to_owned).collect()
+        let own = inputs.par_iter().with_min_len(INPUTS_PER_THREAD).filter(|input| self.is_own(input));
+        let mut directories: Vec<_> = own.filter_map(|input| input.existing_directory().map(Path::to_owned)).collect();
+        directories.sort_unstable_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
+        directories.dedup();
+        directories
     }
 
     /// The existing files among the inputs, less those of the SDK, of packages and of Hone's cache.
@@ -98,6 +102,16 @@ impl BuildInputs {
         let inputs = self.inputs.lock();
         let files = inputs.iter().filter(|input| input.fingerprint().is_some() && self.is_own(input));
         files.map(|input| input.path.clone()).collect()
+    }
+
+    /// Whether an input can change through a link that leads nowhere yet, of which no directory will give notice.
+    pub fn hangs_on_dangling_link(&self) -> bool {
+        let inputs = self.inputs.lock();
+        inputs.par_iter().with_min_len(INPUTS_PER_THREAD).any(|input| match input.verified {
+            None => true,
+            Some(None) => input.path.is_symlink(),
+            Some(Some(_)) => false,
+        })
     }
 
     fn is_own(&self, input: &Input) -> bool {
@@ -191,47 +205,57 @@ impl Input {
         }
     }
 
-    fn directory(&self) -> &Path {
-        match self.expected {
+    fn existing_directory(&self) -> Option<&Path> {
+        let directory = match self.expected {
             Expected::Entries(_) | Expected::Listing(_) => &self.path,
             _ => paths::parent(&self.path),
+        };
+        directory.ancestors().find(|ancestor| matches!(self.verified, Some(Some(_))) || ancestor.is_dir())
+    }
+
+    fn is_untouched(&self) -> bool {
+        match (&self.verified, FileStamp::read(&self.path)) {
+            (Some(None), Err(_)) => true,
+            (Some(Some(verified)), Ok(current)) => verified.vouches_for(&current),
+            _ => false,
         }
     }
 
     /// Adds to `found` a listing for each new directory that a glob would enter.
     fn check(&mut self, found: &mut Vec<Input>) -> Option<InputChange> {
-        let current = FileStamp::read(&self.path).ok();
-        match (&self.verified, &current) {
-            (Some(None), None) => return None,
-            (Some(Some(verified)), Some(current)) if verified.vouches_for(current) => return None,
-            _ => {}
+        if self.is_untouched() {
+            return None;
         }
-        let path = &self.path;
+        let (path, current) = (&self.path, FileStamp::read(&self.path).ok());
+        // A directory's stamp stays the same when a link in it starts to lead somewhere.
+        let mut has_dangling_link = false;
         let change = match &mut self.expected {
             Expected::Content(expected) => compare(path, *expected, fs::read(path).ok().map(Fingerprint::of)),
             Expected::Stamp(expected) => compare(path, *expected, current.as_ref().map(FileStamp::fingerprint)),
             Expected::Doubtful(_) => Some(InputChange { path: path.clone(), kind: ChangeKind::Changed }),
             Expected::Entries(entries) => entries.iter().find_map(|(name, existed)| {
                 let entry = path.join(name);
+                has_dangling_link |= !existed && entry.is_symlink();
                 compare(&entry, existed.then_some(()), entry.exists().then_some(()))
             }),
-            Expected::Listing(listing) => compare_listing(path, listing, found),
+            Expected::Listing(listing) => compare_listing(path, listing, found, &mut has_dangling_link),
         };
-        self.verified = change.is_none().then_some(current);
+        self.verified = (change.is_none() && !has_dangling_link).then_some(current);
         change
     }
 }
 
 /// Checks every input in turn, and remembers the stamps of those that are as expected.
 pub fn first_change(inputs: &mut Vec<Input>) -> Option<InputChange> {
-    let (mut index, mut found) = (0, Vec::new());
-    while let Some(input) = inputs.get_mut(index) {
-        let change = input.check(&mut found);
+    let touched = inputs.par_iter().with_min_len(INPUTS_PER_THREAD).positions(|input| !input.is_untouched());
+    let (mut due, mut found): (VecDeque<_>, _) = (touched.collect(), Vec::new());
+    while let Some(index) = due.pop_front() {
+        let change = inputs[index].check(&mut found);
+        due.extend(inputs.len()..inputs.len() + found.len());
         inputs.append(&mut found);
         if change.is_some() {
             return change;
         }
-        index += 1;
     }
     None
 }
@@ -252,13 +276,19 @@ fn compare<T: PartialEq>(path: &Path, expected: Option<T>, actual: Option<T>) ->
     Some(InputChange { path: path.to_owned(), kind })
 }
 
-fn compare_listing(path: &Path, listing: &mut Listing, found: &mut Vec<Input>) -> Option<InputChange> {
+fn compare_listing(
+    path: &Path,
+    listing: &mut Listing,
+    found: &mut Vec<Input>,
+    has_dangling_link: &mut bool,
+) -> Option<InputChange> {
     let mut files = BTreeSet::new();
     for entry in fs::read_dir(path).into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
         let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
         let is_directory =
             if is_link { entry.path().is_dir() } else { entry.file_type().is_ok_and(|kind| kind.is_dir()) };
+        *has_dangling_link |= is_link && !is_never_globbed(&name) && !entry.path().exists();
         if !is_directory {
             files.extend(listing.admits(&name).then_some(name));
         } else if let Some(known) = &mut listing.directories

@@ -121,7 +121,8 @@ impl Disk {
             if directories.iter().all(|directory| watch.watcher.wants(directory)) {
                 watch.doubts_inputs = false;
                 watch.covers_inputs = directories.iter().all(|directory| watch.watcher.covers(directory))
-                    && !inputs.files().iter().any(|path| is_linked(path));
+                    && !inputs.files().iter().any(|path| is_linked(path))
+                    && !inputs.hangs_on_dangling_link();
                 break;
             }
             self.start_watching();

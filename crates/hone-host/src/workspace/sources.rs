@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::MAX_SOURCE_BYTES;
-use crate::platform::has_other_names;
+use crate::platform::{has_other_names, open_source};
 
 #[derive(Default)]
 pub(super) struct Sources {
@@ -79,27 +79,26 @@ impl File {
     /// `None` if the stamp shows that nothing changed.
     fn reread(&self, path: &Path) -> io::Result<Option<File>> {
         let is_missing = |error: &io::Error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
-        let (mut file, now) = (File::default(), SystemTime::now());
-        let found = fs::symlink_metadata(path).and_then(|entry| {
-            file.has_other_names = has_other_names(&entry);
-            let metadata = if entry.is_symlink() { fs::metadata(path)? } else { entry };
-            let stamp = FileStamp::new(&metadata, now);
-            if self.stamp.is_some_and(|held| held.vouches_for(&stamp)) && self.has_other_names == file.has_other_names {
-                return Ok(false);
-            }
-            file.stamp = Some(stamp);
-            file.text = Some(Arc::new(SourceText::decode(read_source(path, &metadata)?)));
-            Ok(true)
-        });
-        match found {
-            Ok(is_new) => Ok(is_new.then_some(file)),
-            Err(error) if is_missing(&error) => Ok(Some(File { stamp: None, ..file })),
-            Err(error) => Err(error),
+        if self.stamp.is_some_and(|held| FileStamp::read(path).is_ok_and(|now| held.vouches_for(&now))) {
+            return Ok(None);
         }
+        let now = SystemTime::now();
+        let (opened, is_link) = match open_source(path) {
+            Err(error) if is_missing(&error) => {
+                return Ok(Some(File { has_other_names: path.is_symlink(), ..File::default() }));
+            }
+            opened => opened?,
+        };
+        let metadata = opened.metadata()?;
+        Ok(Some(File {
+            stamp: Some(FileStamp::new(&metadata, now)),
+            has_other_names: is_link || has_other_names(&metadata),
+            text: Some(Arc::new(SourceText::decode(read_source(opened, &metadata)?))),
+        }))
     }
 }
 
-fn read_source(path: &Path, metadata: &fs::Metadata) -> io::Result<Vec<u8>> {
+fn read_source(file: fs::File, metadata: &fs::Metadata) -> io::Result<Vec<u8>> {
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
@@ -109,6 +108,6 @@ fn read_source(path: &Path, metadata: &fs::Metadata) -> io::Result<Vec<u8>> {
     }
     // The spare byte lets the read find the end without growing the buffer.
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    fs::File::open(path)?.take(2 * MAX_SOURCE_BYTES).read_to_end(&mut bytes)?;
+    file.take(2 * MAX_SOURCE_BYTES).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

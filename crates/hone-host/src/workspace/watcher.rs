@@ -1,6 +1,5 @@
 //! Tells, without touching the disk, which entries of some directories have changed.
 
-use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -24,20 +23,23 @@ struct Directory {
 impl Watcher {
     pub fn new<'a>(wanted: impl Iterator<Item = &'a Path>) -> Option<Self> {
         let notifier = Notifier::new()?;
-        let wanted: FxHashSet<&Path> = wanted.collect();
-        // Parents sort first, so a directory is watched only once its own comings and goings are.
-        let all: BTreeSet<&Path> = wanted.iter().flat_map(|directory| directory.ancestors()).collect();
         let mut watcher = Self { notifier, by_watch: FxHashMap::default(), directories: FxHashMap::default() };
-        for path in all {
-            let is_covered = path.parent().is_none_or(|parent| watcher.covers(parent))
-                && match watcher.notifier.watch(path) {
+        wanted.for_each(|path| watcher.watch(path).is_wanted = true);
+        Some(watcher)
+    }
+
+    /// Parents come first, so a directory is watched only once its own comings and goings are.
+    fn watch(&mut self, path: &Path) -> &mut Directory {
+        if !self.directories.contains_key(path) {
+            let is_covered = path.parent().is_none_or(|parent| self.watch(parent).is_covered)
+                && match self.notifier.watch(path) {
                     // A bind mount gives one directory two paths, and notices would name only one.
-                    Ok(watch) => watcher.by_watch.entry(watch).or_insert_with(|| path.to_owned()) == path,
+                    Ok(watch) => self.by_watch.entry(watch).or_insert_with(|| path.to_owned()) == path,
                     Err(error) => error.kind() == ErrorKind::NotFound && !path.is_symlink(),
                 };
-            watcher.directories.insert(path.to_owned(), Directory { is_wanted: wanted.contains(path), is_covered });
+            self.directories.insert(path.to_owned(), Directory { is_wanted: false, is_covered });
         }
-        Some(watcher)
+        self.directories.get_mut(path).expect("it is there by now")
     }
 
     pub fn wants(&self, directory: &Path) -> bool {

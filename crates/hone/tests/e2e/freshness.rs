@@ -77,6 +77,13 @@ fn every_kind_of_change_is_seen_at_once() {
         fixture.write("Elsewhere/Soft.txt", "class Soft;");
         check("a link", &|| std::os::unix::fs::symlink("../Elsewhere/Soft.txt", fixture.path("Core/Soft.cs")).unwrap());
         check("an edit of its target", &|| fixture.replace("Elsewhere/Soft.txt", "Soft", "Softer"));
+        fixture.remove("Core/Soft.cs");
+        std::os::unix::fs::symlink("../.later", fixture.path("Core/Later")).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        let sees_it = || hosts.each_ref().map(|host| host.read().contains_key("Core/Later/Due.cs"));
+        assert_eq!([sees_it(), sees_it()], [[false; 2]; 2]);
+        fixture.write(".later/Due.cs", "class Due;");
+        assert_eq!(sees_it(), [true; 2], "a link that starts to lead somewhere");
     }
 }
 
