@@ -36,7 +36,7 @@ pub trait Contender: Sized {
     /// Stages a rename, which is dropped after the clock stops.
     fn rename(&mut self, symbol: &Candidate, new_name: &str) -> Result<Duration>;
 
-    /// Finds the solution's errors, given that only this file is new since the last time.
+    /// Finds the compiler's errors, given that only this file is new since the last time.
     fn errors(&mut self, changed: Option<&str>) -> Result<()>;
 
     /// Checks that a change brings no new errors, and drops it.
@@ -99,7 +99,7 @@ impl Contender for Server {
     }
 
     fn errors(&mut self, _changed: Option<&str>) -> Result<()> {
-        self.ok("get-diagnostics", json!({ "severities": ["Error"] }));
+        self.ok("get-diagnostics", json!({ "severities": ["Error"], "includeAnalyzers": false }));
         Ok(())
     }
 

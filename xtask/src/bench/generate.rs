@@ -5,6 +5,7 @@ use std::fmt::Write;
 use hone_testkit::Fixture;
 
 pub const USED_EVERYWHERE: &str = "Foundation.IClock";
+pub const IMPLEMENTED_EVERYWHERE: &str = "Foundation.IRule.Check";
 const FOUNDATION: &str = include_str!("Foundation.cs");
 const FEATURE: &str = include_str!("Feature.cs");
 /// With the template's length, this makes a project 7,500 lines.

@@ -18,6 +18,8 @@ use super::{Bench, Forget, Part, cost_of, forget, generate, timed};
 
 /// Long enough for a server to start filling the index by itself.
 const PAUSE: Duration = Duration::from_millis(1500);
+/// Just too short for that. Any pause cools the processor's caches, so the baseline gets one too.
+const SHORT_PAUSE: Duration = Duration::from_millis(900);
 const QUERIES: [Query; 4] = [Query::References, Query::Callers, Query::Implementations, Query::Search];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +30,7 @@ enum Job {
     AfterDeclarationEdit,
     RenameType,
     RenameMethod,
+    RenameWithWholeProof,
     Compile,
     Errors,
     Validate,
@@ -116,6 +119,7 @@ fn sessions(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     row("`transaction-validate`", Job::Validate, 2.0);
     row("Staging the rename of a type, warm", Job::RenameType, 5.0);
     row("Staging the rename of a method, warm", Job::RenameMethod, 5.0);
+    row("Staging a rename that needs the whole proof, warm", Job::RenameWithWholeProof, 5.0);
     report.compare("Peak memory of that session", own.of(Job::Memory), stock.of(Job::Memory), size, Better(1.0));
     let job = "Filling the index, against a full compile (one run)";
     report.compare(job, &[fill.time], stock.of(Job::Compile), time, Within(2.0));
@@ -147,12 +151,17 @@ fn session<C: Contender>(bench: &Bench<'_>) -> Result<Samples> {
             }
         }
     }
-    let renames = [(Job::RenameType, Some(&plan.renamed)), (Job::RenameMethod, plan.methods.first())];
-    for (job, symbol) in renames.into_iter().filter(|_| bench.wants(Part::Rename)) {
+    // An underscore rules out the quick proof, as a name that is in use does, and cannot cause a conflict.
+    let renames = [
+        (Job::RenameType, Some(&plan.renamed), ""),
+        (Job::RenameMethod, plan.methods.first(), ""),
+        (Job::RenameWithWholeProof, plan.types.first(), "_"),
+    ];
+    for (job, symbol, joint) in renames.into_iter().filter(|_| bench.wants(Part::Rename)) {
         let Some(symbol) = symbol else { continue };
-        contender.rename(symbol, "WarmingUp")?;
+        contender.rename(symbol, &format!("Warming{joint}Up"))?;
         for number in 0..bench.samples() {
-            samples.add(job, contender.rename(symbol, &format!("{}Renamed{number}", symbol.name))?);
+            samples.add(job, contender.rename(symbol, &format!("{}{joint}Renamed{number}", symbol.name))?);
         }
     }
     if bench.wants(Part::Errors) || (bench.wants(Part::Fill) && C::IS_BASELINE) {
@@ -218,7 +227,7 @@ fn requests_during_fill(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
         };
         plan.types.iter().map(after_pause).collect()
     };
-    let (alone, meanwhile) = (request(Duration::ZERO)?, request(PAUSE)?);
+    let (alone, meanwhile) = (request(SHORT_PAUSE)?, request(PAUSE)?);
     report.compare("References during a fill, against Hone without one", &meanwhile, &alone, time, Within(1.0));
     Ok(())
 }
@@ -230,11 +239,16 @@ fn scale(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     let (hone, small) = (&bench.hone, generate::solution(bench.arguments.generate.div_ceil(10)));
     let from_nothing =
         |fixture, arguments| forget(hone, Forget::Solution).and_then(|()| cost_of(hone, fixture, arguments));
-    let fills =
-        (bench.fill.get().map_or_else(|| bench.fill_index(), |&cost| Ok(cost))?, from_nothing(&small, &["index"])?);
+    let question = &["refs", generate::IMPLEMENTED_EVERYWHERE];
+    let (large_fill, large_family) = (bench.fill_index()?, cost_of(hone, &bench.fixture, question)?);
+    let fills = (large_fill, from_nothing(&small, &["index"])?);
+    let families = (large_family, cost_of(hone, &small, question)?);
     let question = &["refs", generate::USED_EVERYWHERE];
     let answers = (from_nothing(&bench.fixture, question)?, from_nothing(&small, question)?);
-    for (job, (large, small)) in [("Filling the index", fills), ("Start to first references", answers)] {
+    let family = "References to a method with an implementation in every feature, index on disk";
+    for (job, (large, small)) in
+        [("Filling the index", fills), ("Start to first references", answers), (family, families)]
+    {
         let job = format!("{job}, against Hone on a tenth of the input (one run)");
         report.compare(&job, &[large.time], &[small.time], time, Within(12.0));
         report.compare("Peak memory of the same", &[large.memory], &[small.memory], size, Within(12.0));
