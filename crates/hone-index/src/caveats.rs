@@ -60,6 +60,7 @@ impl Index<'_> {
             "References are missing",
             "run `dotnet restore`",
         );
+        let unlisted = brief(&[GapKind::ListedPackagesMissing], "Packages are missing", "run `nuget restore`");
         let unbuilt = brief(&[GapKind::AnalyzerMissing], "An analyzer or generator is not built", "build the solution");
         // A project that failed may hold an answer although nothing of it was read.
         let failed: BTreeSet<_> =
@@ -75,6 +76,6 @@ impl Index<'_> {
             .flat_map(|view| view.generator_failures())
             .collect();
         let others = unloaded.chain(failures.into_iter().chain(&caveats.notes).cloned());
-        unrestored.into_iter().chain(unbuilt).chain(others).collect()
+        unrestored.into_iter().chain(unlisted).chain(unbuilt).chain(others).collect()
     }
 }

@@ -49,6 +49,10 @@ impl NameTable {
         [&self.declared, &self.mentioned].into_iter().flat_map(|words| words.holders_of_any(tokens, self.file_count))
     }
 
+    fn declarers_of(&self, name: &str) -> Vec<usize> {
+        self.declared.holders_of_start(&Token::new(name), self.file_count)
+    }
+
     fn names_with(&self, letters: u64) -> impl Iterator<Item = &str> {
         let (Spellings { joined, entries }, mut start) = (&**self.spellings.get(), 0);
         entries.iter().filter_map(move |&(end, held)| {
@@ -88,9 +92,8 @@ impl Index<'_> {
         let files = if scope.document.is_some() {
             self.read(scope, &need)?
         } else {
-            let declarers = matches.iter().map(|&(project, view, (name, _))| {
-                (project, view.names().declared.holders_of_start(&Token::new(name), view.documents.len()))
-            });
+            let declarers =
+                matches.iter().map(|&(project, view, (name, _))| (project, view.names().declarers_of(name)));
             self.read_positions(declarers, &need)?
         };
         let ranks: FxHashMap<_, _> = matches.into_iter().map(|(.., ranked)| ranked).collect();

@@ -129,6 +129,8 @@ pub struct Gap {
 pub enum GapKind {
     /// Package references are missing until `dotnet restore` runs.
     NotRestored,
+    /// The same for what `packages.config` lists, which takes `nuget restore`.
+    ListedPackagesMissing,
     /// The framework's reference assemblies are not installed, so another version's stand in.
     FrameworkBorrowed,
     /// An analyzer or generator was never built.

@@ -16,7 +16,7 @@ use crate::schedule::Records;
 use crate::{LoadRequest, Sdk};
 
 /// Raise this with any change to what is stored, or to how it is worked out.
-const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/8");
+const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/9");
 /// Environment variables that MSBuild reads as properties, even if no file of the user's names them.
 const USUAL_VARIABLES: [&str; 6] =
     ["Configuration", "Platform", "TargetFramework", "DefineConstants", "LangVersion", "NUGET_PACKAGES"];

@@ -109,7 +109,7 @@ impl BuildInputs {
         let inputs = self.inputs.lock();
         inputs.par_iter().with_min_len(INPUTS_PER_THREAD).any(|input| match input.verified {
             None => true,
-            Some(None) => input.path.is_symlink(),
+            Some(None) => input.path.ancestors().take_while(|path| !path.exists()).any(Path::is_symlink),
             Some(Some(_)) => false,
         })
     }

@@ -113,7 +113,7 @@ impl Validation {
         for gap in solution.blueprint().gaps.iter().filter(|gap| gap.kind != GapKind::BuildWarning) {
             if gap.projects.iter().any(|path| is_affected(path) || may_depend(path)) {
                 self.limitations.push(gap.message.clone());
-                if matches!(gap.kind, GapKind::ProjectFailed | GapKind::NotRestored) {
+                if matches!(gap.kind, GapKind::ProjectFailed | GapKind::NotRestored | GapKind::ListedPackagesMissing) {
                     self.incomplete_reasons.insert(IncompleteReason::WorkspaceLoadError);
                     flawed.extend(&gap.projects);
                 }

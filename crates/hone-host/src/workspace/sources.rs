@@ -79,10 +79,16 @@ impl File {
     /// `None` if the stamp shows that nothing changed.
     fn reread(&self, path: &Path) -> io::Result<Option<File>> {
         let is_missing = |error: &io::Error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
-        if self.stamp.is_some_and(|held| FileStamp::read(path).is_ok_and(|now| held.vouches_for(&now))) {
+        let now = SystemTime::now();
+        let is_as_it_was = |held: FileStamp| -> io::Result<bool> {
+            let entry = fs::symlink_metadata(path)?;
+            let has_same_names = self.has_other_names == has_other_names(&entry);
+            let metadata = if entry.is_symlink() { fs::metadata(path)? } else { entry };
+            Ok(has_same_names && held.vouches_for(&FileStamp::new(&metadata, now)))
+        };
+        if self.stamp.is_some_and(|held| is_as_it_was(held).unwrap_or(false)) {
             return Ok(None);
         }
-        let now = SystemTime::now();
         let (opened, is_link) = match open_source(path) {
             Err(error) if is_missing(&error) => {
                 return Ok(Some(File { has_other_names: path.is_symlink(), ..File::default() }));

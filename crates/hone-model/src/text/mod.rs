@@ -138,7 +138,7 @@ impl SourceText {
         (column <= line.length).then(|| line.start + column)
     }
 
-    /// Each place where `word` stands with no letter, digit or underscore joined to it.
+    /// Each place where `word` stands with no other part of a name joined to it.
     pub fn find_word<'a>(&'a self, word: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         let (open_start, open_end) = (word.starts_with(is_word_part), word.ends_with(is_word_part));
         let starts = memchr::memmem::find_iter(self.text.as_bytes(), word).filter(|_| !word.is_empty());
@@ -178,9 +178,9 @@ pub fn is_formatting(character: char) -> bool {
     )
 }
 
-/// Whether a character is a letter, a digit or an underscore.
+/// Whether a character can be a part of a name: a letter, a digit, a combining mark or a connector such as `_`.
 pub fn is_word_part(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
+    character.is_alphanumeric() || unicode_ident::is_xid_continue(character) && !is_formatting(character)
 }
 
 #[cfg(test)]

@@ -107,7 +107,7 @@ impl Gaps {
                     (GapKind::NotRestored, format!("Packages are missing for {names}. Run `dotnet restore`."))
                 }
                 Cause::UnrestoredPackagesConfig => (
-                    GapKind::NotRestored,
+                    GapKind::ListedPackagesMissing,
                     format!(
                         "What packages.config lists is missing for {names}. `dotnet restore` ignores that file: run `nuget restore`, or restore in your IDE."
                     ),

@@ -149,8 +149,8 @@ fn every_kind_of_project_loads_without_a_restore() {
     assert_eq!(own(&fixture, basic.references.as_ref().unwrap()), ["Core/Core.csproj", "Middle/Middle.csproj"]);
     assert_gap(blueprint, GapKind::ProjectSkipped, &["Basic.vbproj"]);
     assert_gap(blueprint, GapKind::FrameworkBorrowed, &["netstandard2.0", "Core.csproj", "Middle.csproj"]);
-    assert_gap(blueprint, GapKind::NotRestored, &["Old.csproj", "nuget restore"]);
-    assert_eq!(gaps(blueprint, GapKind::NotRestored).len(), 1);
+    assert_gap(blueprint, GapKind::ListedPackagesMissing, &["Old.csproj", "nuget restore"]);
+    assert!(gaps(blueprint, GapKind::NotRestored).is_empty());
     for kind in [GapKind::ProjectFailed, GapKind::AnalyzerMissing, GapKind::BuildWarning] {
         assert_eq!(gaps(blueprint, kind), [] as [&Gap; 0]);
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+pub(super) use hone_plugin::model::is_word_part;
 use hone_plugin::model::{Error, Result, SourceText, is_formatting};
 
 /// Metadata allows 1023 bytes for a name with its namespace.
@@ -78,8 +79,4 @@ pub(super) fn may_stand_in(names: &Names, text: &SourceText) -> bool {
 /// An attribute class's name as `[…]` may write it.
 pub(super) fn without_attribute_suffix(name: &str) -> Option<&str> {
     name.strip_suffix("Attribute").filter(|short| !short.is_empty())
-}
-
-pub(super) fn is_word_part(character: char) -> bool {
-    unicode_ident::is_xid_continue(character)
 }

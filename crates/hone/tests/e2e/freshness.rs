@@ -84,7 +84,32 @@ fn every_kind_of_change_is_seen_at_once() {
         assert_eq!([sees_it(), sees_it()], [[false; 2]; 2]);
         fixture.write(".later/Due.cs", "class Due;");
         assert_eq!(sees_it(), [true; 2], "a link that starts to lead somewhere");
+        fixture.remove(".later/Due.cs");
+
+        fixture.write("Core/Inner/Kept.cs", "class Kept;");
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        hosts.iter().for_each(|host| drop(host.read()));
+        rename(&fixture, "Core/Inner", "Outer");
+        fs::create_dir(fixture.path("Core/Inner")).unwrap();
+        std::os::unix::fs::symlink("../../Outer/Kept.cs", fixture.path("Core/Inner/Kept.cs")).unwrap();
+        hosts.iter().for_each(|host| drop(host.read()));
+        fixture.write("Outer/Kept.cs", "class Held;");
+        hosts.iter().for_each(|host| assert_eq!(host.read()["Core/Inner/Kept.cs"], "class Held;"));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_condition_behind_a_dangling_link_is_tested_again() {
+    let fixture = two_projects();
+    let item = r#"<Compile Include="../Linked/src/Due.cs" Condition="Exists('../Linked/src/Due.cs')" />"#;
+    fixture.replace("Core/Core.csproj", "</Project>", &format!("<ItemGroup>{item}</ItemGroup></Project>"));
+    fixture.write("Far/Away/notes.txt", "");
+    std::os::unix::fs::symlink("Far/Away/Later", fixture.path("Linked")).unwrap();
+    let mut server = Server::open(&fixture, &[]);
+    server.fails("go-to-definition", json!({ "symbol": "Due" }), "SymbolNotFound");
+    fixture.write("Far/Away/Later/src/Due.cs", "class Due;");
+    server.ok("go-to-definition", json!({ "symbol": "Due" }));
 }
 
 #[test]

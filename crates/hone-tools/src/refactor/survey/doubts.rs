@@ -95,7 +95,7 @@ pub(super) fn lacks_references(index: &Index<'_>, file: &File) -> bool {
     let seen = solution.with_dependencies([file.project()]);
     let mut gaps = solution.blueprint().gaps.iter();
     gaps.any(|gap| {
-        matches!(gap.kind, GapKind::NotRestored | GapKind::FrameworkBorrowed)
+        matches!(gap.kind, GapKind::NotRestored | GapKind::ListedPackagesMissing | GapKind::FrameworkBorrowed)
             && seen.iter().any(|&project| gap.projects.contains(&solution.project(project).path))
     })
 }
