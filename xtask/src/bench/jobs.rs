@@ -245,13 +245,13 @@ fn scale(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     let families = (large_family, cost_of(hone, &small, question)?);
     let question = &["refs", generate::USED_EVERYWHERE];
     let answers = (from_nothing(&bench.fixture, question)?, from_nothing(&small, question)?);
-    let family = "References to a method with an implementation in every feature, index on disk";
-    for (job, (large, small)) in
-        [("Filling the index", fills), ("Start to first references", answers), (family, families)]
-    {
-        let job = format!("{job}, against Hone on a tenth of the input (one run)");
-        report.compare(&job, &[large.time], &[small.time], time, Within(12.0));
+    let named = |job| format!("{job}, against Hone on a tenth of the input (one run)");
+    for (job, (large, small)) in [("Filling the index", fills), ("Start to first references", answers)] {
+        report.compare(&named(job), &[large.time], &[small.time], time, Within(12.0));
         report.compare("Peak memory of the same", &[large.memory], &[small.memory], size, Within(12.0));
     }
+    // The small one ends too soon for its memory to be sampled.
+    let job = named("References to a method with an implementation in every feature, index on disk");
+    report.compare(&job, &[families.0.time], &[families.1.time], time, Within(12.0));
     Ok(())
 }
