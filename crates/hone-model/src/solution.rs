@@ -324,6 +324,15 @@ impl Solution {
         })
     }
 
+    /// The files of this solution and those of another, less some that both certainly hold alike.
+    pub fn unshared_documents<'a>(&'a self, other: &'a Solution) -> [Vec<&'a Document>; 2] {
+        [(self, other), (other, self)].map(|(one, two)| {
+            let is_shared =
+                |at: usize, own: &Document| two.documents().get(at).is_some_and(|it| Arc::ptr_eq(&it.0, &own.0));
+            one.documents().iter().enumerate().filter(|&(at, own)| !is_shared(at, own)).map(|(_, own)| own).collect()
+        })
+    }
+
     /// Whether both are the very same snapshot, not just equal ones.
     pub fn is_same(&self, other: &Solution) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

@@ -34,9 +34,16 @@ impl Validator<'_> {
     /// `None` if the changes leave every file as it is.
     pub fn validate(&self, changes: Vec<Change>) -> Result<Option<Validated>> {
         let root = physical_path(self.current.root()).map_err(|error| self.refuse(self.current.root(), error))?;
-        let mut by_content = FxHashMap::<_, Vec<&Document>>::default();
+        let touched = changes.iter().filter_map(|change| match change {
+            Change::Create { .. } => None,
+            Change::Edit { path, .. } | Change::Delete { path } | Change::Rename { path, .. } => {
+                self.current.document(path)
+            }
+        });
+        let mut by_content: FxHashMap<_, Vec<&Document>> =
+            touched.map(|it| (it.text.fingerprint(), Vec::new())).collect();
         for document in self.current.documents() {
-            by_content.entry(document.text.fingerprint()).or_default().push(document);
+            by_content.entry(document.text.fingerprint()).and_modify(|holders| holders.push(document));
         }
         let mut accepted = Vec::new();
         for change in changes {

@@ -39,11 +39,12 @@ impl FileChange {
 
 /// The paths whose content differs, in ordinal order, build output aside. A rename is a deletion and a creation.
 pub(crate) fn changed_files(before: &Solution, after: &Solution) -> Vec<FileChange> {
-    let present = after.documents().iter().filter_map(|new| match before.document(&new.path) {
+    let [gone, come] = before.unshared_documents(after);
+    let present = come.into_iter().filter_map(|new| match before.document(&new.path) {
         Some(old) if old.text == new.text => None,
         old => Some(FileChange { before: old.cloned(), after: Some(new.clone()) }),
     });
-    let deleted = before.documents().iter().filter(|old| after.document(&old.path).is_none());
+    let deleted = gone.into_iter().filter(|old| after.document(&old.path).is_none());
     let all = present.chain(deleted.map(|old| FileChange { before: Some(old.clone()), after: None }));
     let mut files: Vec<_> = all.filter(|file| !file.document().is_intermediate).collect();
     files.sort_by(|left, right| left.document().display_path.cmp(&right.document().display_path));

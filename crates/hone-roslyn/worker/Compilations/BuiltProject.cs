@@ -71,9 +71,7 @@ internal sealed class BuiltProject
         var entry = snapshot.Projects[project];
         var pending = Task.WhenAll(entry.References.Select(link => snapshot.Built(link.Project)));
         var inputs = await snapshot.Inputs(project);
-        var files = inputs.FilesOf(FileKind.Source);
-        var sources = new SyntaxTree[files.Length];
-        Parallel.For(0, files.Length, index => FileSurface.Of(sources[index] = files[index].Parse(inputs.Settings)));
+        var sources = inputs.Sources;
         var dependencies = await pending;
         var versions = Versions.GetOrAdd(entry.Guid, _ => new(3));
         var key = entry.Fingerprint + string.Concat(dependencies.Select(built => built.DeepSurface));

@@ -5,6 +5,10 @@ internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] File
 {
     private static readonly ConcurrentDictionary<Guid, Recent<ProjectInputs>> Versions = new();
     private static readonly WeakCache<ProjectSettings> KnownSettings = new();
+    private SyntaxTree[]? sources;
+
+    /// <summary>Parsed on first use, with their surfaces.</summary>
+    public SyntaxTree[] Sources => sources ??= Parse(FilesOf(FileKind.Source));
 
     public AnalyzerOptions AnalyzerOptions => new([.. FilesOf(FileKind.Additional)], Config);
 
@@ -26,5 +30,12 @@ internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] File
             var config = versions.Finished().Select(earlier => earlier.Config).FirstOrDefault(earlier => earlier.Files.SequenceEqual(configs));
             return new(settings, files, config ?? new(configs));
         });
+    }
+
+    private SyntaxTree[] Parse(SourceFile[] files)
+    {
+        var trees = new SyntaxTree[files.Length];
+        Parallel.For(0, files.Length, index => FileSurface.Of(trees[index] = files[index].Parse(Settings)));
+        return trees;
     }
 }
