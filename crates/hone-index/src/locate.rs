@@ -50,7 +50,10 @@ impl Index<'_> {
     }
 
     /// Once for each compilation.
-    pub fn declarations_of_all<'s>(&self, symbols: impl IntoIterator<Item = &'s Symbol>) -> Result<Vec<Declaration>> {
+    pub(crate) fn declarations_of_all<'s>(
+        &self,
+        symbols: impl IntoIterator<Item = &'s Symbol>,
+    ) -> Result<Vec<Declaration>> {
         let symbols: Vec<_> = symbols.into_iter().filter(|symbol| !symbol.is_library()).collect();
         let ids: FxHashSet<_> = symbols.iter().map(|symbol| symbol.id).collect();
         let homes: BTreeSet<_> = symbols.iter().flat_map(|symbol| self.homes_of(symbol)).collect();

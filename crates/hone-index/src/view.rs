@@ -147,7 +147,9 @@ impl View {
     pub(crate) fn save(&self, disk: &Disk) -> bool {
         let is_new = self.record.is_unsaved.swap(false, Ordering::AcqRel);
         if is_new {
-            self.members().inspect(|members| disk.write(members_key(self.key.project, self.surface()), members));
+            if let Some(members) = self.members() {
+                disk.write(members_key(self.key.project, self.surface()), members);
+            }
             disk.write(self.key, &self.record);
         }
         self.pack.get().is_some_and(|pack| pack.save(disk)) || is_new

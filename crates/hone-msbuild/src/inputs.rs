@@ -213,20 +213,20 @@ impl Input {
         directory.ancestors().find(|ancestor| matches!(self.verified, Some(Some(_))) || ancestor.is_dir())
     }
 
-    fn is_untouched(&self) -> bool {
-        match (&self.verified, FileStamp::read(&self.path)) {
-            (Some(None), Err(_)) => true,
-            (Some(Some(verified)), Ok(current)) => verified.vouches_for(&current),
+    fn is_untouched(&self, current: Option<FileStamp>) -> bool {
+        match (&self.verified, current) {
+            (Some(None), None) => true,
+            (Some(Some(verified)), Some(current)) => verified.vouches_for(&current),
             _ => false,
         }
     }
 
     /// Adds to `found` a listing for each new directory that a glob would enter.
     fn check(&mut self, found: &mut Vec<Input>) -> Option<InputChange> {
-        if self.is_untouched() {
+        let (path, current) = (&self.path, FileStamp::read(&self.path).ok());
+        if self.is_untouched(current) {
             return None;
         }
-        let (path, current) = (&self.path, FileStamp::read(&self.path).ok());
         // A directory's stamp stays the same when a link in it starts to lead somewhere.
         let mut has_dangling_link = false;
         let change = match &mut self.expected {
@@ -247,7 +247,8 @@ impl Input {
 
 /// Checks every input in turn, and remembers the stamps of those that are as expected.
 pub fn first_change(inputs: &mut Vec<Input>) -> Option<InputChange> {
-    let touched = inputs.par_iter().with_min_len(INPUTS_PER_THREAD).positions(|input| !input.is_untouched());
+    let is_touched = |input: &Input| !input.is_untouched(FileStamp::read(&input.path).ok());
+    let touched = inputs.par_iter().with_min_len(INPUTS_PER_THREAD).positions(is_touched);
     let (mut due, mut found): (VecDeque<_>, _) = (touched.collect(), Vec::new());
     while let Some(index) = due.pop_front() {
         let change = inputs[index].check(&mut found);

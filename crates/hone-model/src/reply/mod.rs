@@ -1,7 +1,7 @@
 //! The shapes that replies share, and their two formats.
 //!
 //! A tool returns one typed result. [`render`] turns it into JSON, and only the shapes in this module ask which
-//! format is wanted, so no tool has to.
+//! format is wanted, so no tool has to. One may still look, to skip work that a compact reply would not show.
 
 mod bounded;
 mod forms;

@@ -150,6 +150,7 @@ fn every_kind_of_project_loads_without_a_restore() {
     assert_gap(blueprint, GapKind::ProjectSkipped, &["Basic.vbproj"]);
     assert_gap(blueprint, GapKind::FrameworkBorrowed, &["netstandard2.0", "Core.csproj", "Middle.csproj"]);
     assert_gap(blueprint, GapKind::ListedPackagesMissing, &["Old.csproj", "nuget restore"]);
+    assert_eq!(gaps(blueprint, GapKind::ListedPackagesMissing).len(), 1);
     assert!(gaps(blueprint, GapKind::NotRestored).is_empty());
     for kind in [GapKind::ProjectFailed, GapKind::AnalyzerMissing, GapKind::BuildWarning] {
         assert_eq!(gaps(blueprint, kind), [] as [&Gap; 0]);
