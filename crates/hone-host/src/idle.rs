@@ -1,6 +1,6 @@
 //! Runs background work while no call is under way, and stops it the moment that one arrives.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use hone_model::Task;
 use parking_lot::{Condvar, Mutex};
@@ -17,8 +17,8 @@ pub(crate) struct Idle {
 #[derive(Default)]
 struct State {
     calls: usize,
-    /// Whether a call has ended since background work last began.
-    has_work: bool,
+    /// When background work may begin, if a call has ended since it last did.
+    due: Option<Instant>,
     is_stopped: bool,
     work: Task,
 }
@@ -38,11 +38,14 @@ impl Idle {
     pub fn next_spell(&self) -> Option<Task> {
         let mut state = self.state.lock();
         while !state.is_stopped {
-            if state.calls > 0 || !state.has_work {
-                self.changed.wait(&mut state);
-            } else if self.changed.wait_for(&mut state, QUIET_TIME).timed_out() && state.calls == 0 {
-                (state.has_work, state.work) = (false, Task::default());
-                return Some(state.work.clone());
+            match state.due {
+                None => self.changed.wait(&mut state),
+                Some(due) if Instant::now() < due => drop(self.changed.wait_until(&mut state, due)),
+                Some(_) if state.calls > 0 => state.due = None,
+                Some(_) => {
+                    (state.due, state.work) = (None, Task::default());
+                    return Some(state.work.clone());
+                }
             }
         }
         None
@@ -60,7 +63,9 @@ impl Drop for Busy<'_> {
     fn drop(&mut self) {
         let mut state = self.0.state.lock();
         state.calls -= 1;
-        state.has_work = true;
-        self.0.changed.notify_all();
+        // Waking a thread costs more than a quick query, and one that waits for the old time will see the new one.
+        if state.due.replace(Instant::now() + QUIET_TIME).is_none() {
+            self.0.changed.notify_all();
+        }
     }
 }
