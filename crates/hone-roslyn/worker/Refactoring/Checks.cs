@@ -46,12 +46,19 @@ internal sealed record CheckFiles(int Project, FileCheck[]? Files) : IRequest
     {
         var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
         var found = Files?.AsParallel().SelectMany(file => Check(built.Compilation.GetSemanticModel(built.Tree(file.Path)), file.Bodies, call.Cancellation)).AsEnumerable()
-            ?? built.Compilation.GetDiagnostics(call.Cancellation);
+            ?? CheckAll(built.Compilation, call.Cancellation);
         return found.Concat(built.GeneratorResults.Diagnostics)
             .Where(diagnostic => diagnostic.Severity >= DiagnosticSeverity.Warning && !diagnostic.IsSuppressed)
             .Select(diagnostic => new Finding(
                 diagnostic.Id, diagnostic.Severity == DiagnosticSeverity.Error, diagnostic.GetMessage(), diagnostic.Location.GetLineSpan().Path, diagnostic.Location.SourceSpan))
             .Distinct().ToArray();
+    }
+
+    /// <summary>Only lowering finds out that a member is missing from an async method's builder or from a polyfill.</summary>
+    private static IEnumerable<Diagnostic> CheckAll(CSharpCompilation compilation, CancellationToken cancellation)
+    {
+        var found = compilation.GetDiagnostics(cancellation);
+        return found.Any(diagnostic => diagnostic.DefaultSeverity == DiagnosticSeverity.Error) ? found : found.Concat(Emitter.Errors(compilation, null, cancellation));
     }
 
     private static IEnumerable<Diagnostic> Check(SemanticModel model, Span[] bodies, CancellationToken cancellation)

@@ -6,18 +6,18 @@ use super::names::{is_listed, without_attribute_suffix};
 
 /// Names that the compiler looks up in ways that the index does not record, as for a spread or `await foreach`.
 const UNRECORDED_NAMES: &str = "Main Program PrintMembers EqualityContract Clone Finalize GetEnumerator MoveNext \
-    GetAwaiter IsCompleted GetResult SetResult SetException SetStateMachine AwaitOnCompleted AwaitUnsafeOnCompleted";
+    GetAwaiter IsCompleted GetResult";
+/// What an async method calls on its builder.
+pub(super) const BUILDER_MEMBERS: &str =
+    "Create Start Task SetResult SetException SetStateMachine AwaitOnCompleted AwaitUnsafeOnCompleted";
 
 /// Whether only compiling everything shows what needs a symbol, if it bears `name`.
 pub(super) fn has_unrecorded_uses(index: &Index<'_>, symbol: &Symbol, name: &str) -> bool {
     let Some(owner) = symbol.container().filter(Symbol::is_type) else { return is_listed(UNRECORDED_NAMES, name) };
     let is_mentioned = |word| index.solution().documents().iter().any(|document| document.text.as_str().contains(word));
     is_listed(UNRECORDED_NAMES, name)
-        || match name {
-            "Create" | "Start" | "Task" => owner.name.ends_with("Builder") || is_mentioned("AsyncMethodBuilder"),
-            "Current" => true,
-            _ => false,
-        }
+        || name == "Current"
+        || is_listed(BUILDER_MEMBERS, name) && (owner.name.ends_with("Builder") || is_mentioned("AsyncMethodBuilder"))
 }
 
 /// `names` lack the suffix, as does an attribute that did not bind.

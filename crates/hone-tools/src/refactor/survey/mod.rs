@@ -106,6 +106,7 @@ impl Survey {
         }
         unnamed::doubt_child_content(loaded, &survey, &mut objections.unverified);
         unnamed::doubt_params_collections(loaded, &survey, &mut objections.unverified);
+        unnamed::doubt_async_builders(loaded, &survey, &mut objections.unverified);
         survey.doubt_foreign_files(loaded, &mut objections.unverified);
         Ok(survey)
     }
