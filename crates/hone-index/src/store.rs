@@ -15,9 +15,11 @@ use crate::disk::{Disk, Key};
 use crate::view::{Keys, Record, View};
 
 /// Raised when a stored type changes. A change to the worker needs no new number, since its source is in every key.
-const FORMAT: &str = "8";
+const FORMAT: &str = "9";
 /// How many snapshots, and versions of each project, stay in memory.
 const RECENT: usize = 4;
+/// Not worth a second thread.
+const FEW_PROJECTS: usize = 8;
 const VIEW: &str = "view";
 
 /// A solution's views by project, each filled on first use.
@@ -94,34 +96,60 @@ impl IndexStore {
         if projects.iter().all(|project| views[project.0].get().is_some()) {
             return Ok(());
         }
-        let mut missing = solution.with_dependencies(projects.iter().copied());
+        let mut wanted = solution.with_dependencies(projects.iter().copied());
+        wanted.retain(|project| views[project.0].get().is_none());
+        let with_record = |project| (project, self.record(self.own_key(solution, project)));
+        let mut missing: Vec<_> = wanted.into_par_iter().with_min_len(FEW_PROJECTS).map(with_record).collect();
+        let is_unfound = |(project, record): &(ProjectId, Option<Arc<Record>>)| {
+            !self.find_view(solution, views, *project, record.clone())
+        };
+        missing.retain(is_unfound);
         // After an edit to a body only the edited project is new, and its dependants turn out to be known. So the
         // first round asks only for projects whose references are all known, and the second for all that remain.
         for is_first_round in [true, false] {
-            missing.retain(|&project| !self.find_view(solution, views, project));
-            let is_hopeful =
-                is_first_round && missing.last().is_some_and(|&last| self.has_seen(solution.project_guid(last)));
-            let is_due = |&project: &ProjectId| !is_hopeful || self.keys(solution, views, project).is_some();
-            let asked: Vec<_> = missing.iter().copied().filter(is_due).collect();
-            if asked.is_empty() {
-                break;
-            }
-            task.report(format!("Compiling declarations of {} projects", asked.len()));
-            let latest = |&project: &ProjectId| self.versions_of(solution.project_guid(project)).into_iter().next();
-            let earlier: Vec<_> = asked.iter().map(latest).collect();
-            let known: Vec<_> = earlier.iter().map(|view| view.as_deref().map(View::surface)).collect();
-            let surfaces = self.worker.call(solution, &ReadSurfaces { projects: &asked, known: &known }, task)?;
-            let records: Vec<_> = (surfaces, &asked, earlier)
-                .into_par_iter()
-                .map(|(surface, &project, earlier)| Record::new(solution, project, surface, earlier.as_deref()))
-                .collect();
-            for (record, project) in records.into_iter().zip(asked) {
-                if let Some((record, keys)) = record.zip(self.keys(solution, views, project)) {
-                    self.remember(views, project, Arc::new(View::new(solution, project, keys, record)));
-                }
-            }
+            let Some(&(last, _)) = missing.last() else { break };
+            let is_hopeful = is_first_round && self.has_seen(solution.project_guid(last));
+            let is_due = |project| !is_hopeful || self.keys(solution, views, project).is_some();
+            let due = missing.iter_mut().filter(|(project, record)| record.is_none() && is_due(*project));
+            let (asked, slots): (Vec<_>, Vec<_>) = due.map(|(project, record)| (*project, record)).unzip();
+            let records = self.fetch_records(solution, &asked, task)?;
+            slots.into_iter().zip(records).for_each(|(slot, record)| *slot = record);
+            missing.retain(is_unfound);
         }
         Ok(())
+    }
+
+    fn fetch_records(
+        &self,
+        solution: &Solution,
+        projects: &[ProjectId],
+        task: &Task,
+    ) -> Result<Vec<Option<Arc<Record>>>> {
+        task.report(format!("Compiling declarations of {} projects", projects.len()));
+        let latest = |&project: &ProjectId| self.versions_of(solution.project_guid(project)).into_iter().next();
+        let earlier: Vec<_> = projects.iter().map(latest).collect();
+        let known: Vec<_> = earlier.iter().map(|view| view.as_deref().map(View::surface)).collect();
+        let surfaces = self.worker.call(solution, &ReadSurfaces { projects, known: &known }, task)?;
+        let record = |(surface, &project, earlier): (_, _, Option<Arc<View>>)| {
+            Record::new(solution, project, surface, earlier.as_deref()).map(Arc::new)
+        };
+        Ok((surfaces, projects, earlier).into_par_iter().map(record).collect())
+    }
+
+    fn record(&self, key: Key) -> Option<Arc<Record>> {
+        let in_memory = self.versions_of(key.project).iter().find_map(|view| view.record_under(key));
+        in_memory.or_else(|| self.disk.read(key))
+    }
+
+    fn own_key(&self, solution: &Solution, project: ProjectId) -> Key {
+        let content = self.key_start().add(solution.project_fingerprint(project)).finish();
+        Key { project: solution.project_guid(project), kind: VIEW, content }
+    }
+
+    fn key_start(&self) -> Fingerprinter {
+        let mut parts = Fingerprinter::default();
+        parts.add(FORMAT).add(self.worker.build().fingerprint());
+        parts
     }
 
     fn has_seen(&self, project: Uuid) -> bool {
@@ -130,9 +158,9 @@ impl IndexStore {
 
     /// `None` until the project's references have views.
     fn keys(&self, solution: &Solution, views: &Views, project: ProjectId) -> Option<Keys> {
-        let (mut surfaces, mut frames) = (Fingerprinter::default(), Fingerprinter::default());
+        let (mut surfaces, mut frames) = (self.key_start(), self.key_start());
         for parts in [&mut surfaces, &mut frames] {
-            parts.add(FORMAT).add(self.worker.build().fingerprint()).add(solution.settings_fingerprint(project));
+            parts.add(solution.settings_fingerprint(project));
         }
         for reference in &solution.project(project).project_references {
             let view = views[reference.project.0].get()?;
@@ -140,19 +168,20 @@ impl IndexStore {
             frames.add(view.frame);
         }
         let (surfaces, frames) = (surfaces.finish(), frames.finish());
-        let content = Fingerprinter::default().add(surfaces).add(solution.project_fingerprint(project)).finish();
-        Some(Keys { view: Key { project: solution.project_guid(project), kind: VIEW, content }, surfaces, frames })
+        let own = self.own_key(solution, project);
+        let content = Fingerprinter::default().add(surfaces).add(own.content).finish();
+        Some(Keys { view: Key { content, ..own }, own, surfaces, frames })
     }
 
-    fn find_view(&self, solution: &Solution, views: &Views, project: ProjectId) -> bool {
+    fn find_view(&self, solution: &Solution, views: &Views, project: ProjectId, record: Option<Arc<Record>>) -> bool {
         if views[project.0].get().is_some() {
             return true;
         }
         let Some(keys) = self.keys(solution, views, project) else { return false };
         let key = keys.view;
         let in_memory = self.versions_of(key.project).into_iter().find(|view| view.key.content == key.content);
-        let on_disk = || self.disk.read(key).map(|record| Arc::new(View::new(solution, project, keys, record)));
-        in_memory.or_else(on_disk).map(|view| self.remember(views, project, view)).is_some()
+        let new = || Some(Arc::new(View::new(solution, project, keys, record.or_else(|| self.disk.read(key))?)));
+        in_memory.or_else(new).map(|view| self.remember(views, project, view)).is_some()
     }
 
     fn remember(&self, views: &Views, project: ProjectId, view: Arc<View>) {

@@ -21,6 +21,8 @@ pub(crate) const FACTS: &str = "facts";
 #[derive(Clone, Copy)]
 pub(crate) struct Keys {
     pub view: Key,
+    /// Covers its settings and files alone.
+    pub own: Key,
     /// Covers its settings, and the surfaces of the projects that it references.
     pub surfaces: Fingerprint,
     /// Covers its settings and their frames.
@@ -32,6 +34,8 @@ pub(crate) struct Keys {
 pub(crate) struct Record {
     surface: Fingerprint,
     frame: Fingerprint,
+    /// Only a generator looks at other projects. Without one, the record holds whatever those declare.
+    has_generators: bool,
     generated: Vec<(PathBuf, Generated)>,
     words: Words,
     names: Arc<NameTable>,
@@ -80,6 +84,7 @@ impl Record {
             words: Words::new(&texts, earlier.map(|view| (&view.documents[..], &view.record.words))),
             surface: surface.fingerprint,
             frame,
+            has_generators: surface.has_generators,
             generated,
             names,
             members,
@@ -104,12 +109,14 @@ pub(crate) struct View {
     /// Sources, then generated files.
     pub documents: Vec<Document>,
     pub pack: OnceLock<Arc<Pack>>,
-    record: Record,
+    record: Arc<Record>,
+    /// The narrowest key that covers the record.
+    record_key: Key,
     by_path: OnceLock<FxHashMap<Box<Path>, usize>>,
 }
 
 impl View {
-    pub(crate) fn new(solution: &Solution, project: ProjectId, keys: Keys, record: Record) -> Self {
+    pub(crate) fn new(solution: &Solution, project: ProjectId, keys: Keys, record: Arc<Record>) -> Self {
         let generated = record.generated.iter();
         let generated = generated.map(|(path, text)| solution.generated_document(path.clone(), text.0.clone()));
         let joined = |context, own| Fingerprinter::default().add(context).add(own).finish();
@@ -119,9 +126,14 @@ impl View {
             frame: joined(keys.frames, record.frame),
             documents: sources_of(solution, project).cloned().chain(generated).collect(),
             pack: OnceLock::new(),
+            record_key: if record.has_generators { keys.view } else { keys.own },
             record,
             by_path: OnceLock::new(),
         }
+    }
+
+    pub(crate) fn record_under(&self, key: Key) -> Option<Arc<Record>> {
+        (self.record_key.content == key.content).then(|| self.record.clone())
     }
 
     /// Covers the project's own declarations.
@@ -150,7 +162,7 @@ impl View {
             if let Some(members) = self.members() {
                 disk.write(members_key(self.key.project, self.surface()), members);
             }
-            disk.write(self.key, &self.record);
+            disk.write(self.record_key, &self.record);
         }
         self.pack.get().is_some_and(|pack| pack.save(disk)) || is_new
     }

@@ -219,3 +219,29 @@ fn a_new_member_leaves_the_facts_of_files_that_do_not_name_it() {
     let files = index.read_files([(after.projects_of(&path)[0], path.as_path(), Need::everything())]).unwrap();
     assert!(files[0].uses().count() > 0 && !worker.is_running());
 }
+
+#[test]
+fn after_a_declaration_edit_only_dependants_with_generators_are_compiled_again() {
+    const JSON: &str = "
+    //- Json/Json.csproj refs Sales
+    //- Json/Context.cs
+    using System.Text.Json.Serialization;
+    [JsonSerializable(typeof(Shop.Box))] partial class Context : JsonSerializerContext;";
+    let (fixture, cache) = (Fixture::new(&[FILES, JSON].concat()), tempfile::tempdir().unwrap());
+    let (before, worker) = (fixture.load(cache.path()), Arc::new(Worker::new(sdk().clone(), cache.path())));
+    let [core, app, json] = ["Core/Parts.cs", "App/Program.cs", "Json/Context.cs"]
+        .map(|path| before.projects_of(&before.absolute_path(path))[0]);
+    let (running, task) = (IndexStore::new(cache.path(), worker.clone()), Task::default());
+    running.at(&before, &task).prepare(&[app, json]).unwrap();
+    running.flush();
+    for (store, name) in [(running, "InMemory"), (IndexStore::new(cache.path(), worker.clone()), "FromDisk")] {
+        let property = format!("public int {name} {{ get; set; }}");
+        let after = before.apply(&[swap(&before, ("Core/Parts.cs", "/*field*/", &property))]).unwrap();
+        let index = store.at(&after, &task);
+        index.prepare(&[core]).unwrap();
+        worker.stop();
+        index.prepare(&[app]).unwrap();
+        assert!(!worker.is_running(), "{name}");
+        assert!(index.compiled_documents(json).unwrap().iter().any(|file| file.text.as_str().contains(name)));
+    }
+}

@@ -3,12 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use hone_model::{
-    Binary, DocumentKind, Error, Fingerprint, MetadataReference, ProjectId, ProjectReference, Result, Solution,
+    Binary, DocumentKind, Error, Fingerprint, Fingerprinter, MetadataReference, ProjectId, ProjectReference, Result,
+    Solution,
 };
 use serde::Serialize;
 use uuid::Uuid;
 
 use crate::generators::idle_generators;
+
+/// All that the worker must be told of a new snapshot, if it knows the projects from an earlier one.
+#[derive(Serialize)]
+struct SnapshotEntry {
+    /// Covers every [`ProjectEntry`].
+    settings: Fingerprint,
+    fingerprints: Vec<Fingerprint>,
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -16,7 +25,6 @@ struct ProjectEntry<'a> {
     guid: Uuid,
     path: &'a Path,
     assembly_name: &'a str,
-    fingerprint: Fingerprint,
     settings: Fingerprint,
     references: &'a [ProjectReference],
 }
@@ -43,13 +51,20 @@ struct FileEntry<'a> {
 pub(crate) fn answer(solution: &Solution, method: &str, question: &[u8]) -> Result<Vec<u8>> {
     let project = || serde_json::from_slice::<ProjectId>(question).map_err(Error::internal);
     match method {
+        "Snapshot" => {
+            let (mut settings, mut fingerprints) = (Fingerprinter::default(), Vec::new());
+            for id in solution.project_ids() {
+                settings.add(solution.settings_fingerprint(id));
+                fingerprints.push(solution.project_fingerprint(id));
+            }
+            serde_json::to_vec(&SnapshotEntry { settings: settings.finish(), fingerprints }).map_err(Error::internal)
+        }
         "Projects" => to_json(solution.project_ids().map(|id| {
             let project = solution.project(id);
             ProjectEntry {
                 guid: solution.project_guid(id),
                 path: &project.path,
                 assembly_name: &project.assembly_name,
-                fingerprint: solution.project_fingerprint(id),
                 settings: solution.settings_fingerprint(id),
                 references: &project.project_references,
             }

@@ -19,11 +19,14 @@ pub struct ReadSurfaces<'a> {
 request!(ReadSurfaces<'a> -> Vec<Surface>);
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Surface {
     /// Changes with any declaration, `using` or directive, and not with a body or a comment.
     pub fingerprint: Fingerprint,
     /// `None` if the surface is the known one.
     pub outline: Option<Outline>,
+    /// Whether any generator ran, even if it wrote nothing.
+    pub has_generators: bool,
     pub generated: Vec<GeneratedFile>,
     /// Generators that threw or did not load.
     pub failures: Vec<String>,

@@ -74,7 +74,7 @@ internal sealed class BuiltProject
         var sources = inputs.Sources;
         var dependencies = await pending;
         var versions = Versions.GetOrAdd(entry.Guid, _ => new(3));
-        var key = entry.Fingerprint + string.Concat(dependencies.Select(built => built.DeepSurface));
+        var key = snapshot.Fingerprints[project] + string.Concat(dependencies.Select(built => built.DeepSurface));
         return await versions.Get(key, async () =>
         {
             var hasTopLevelStatements = sources.Any(tree => tree.GetCompilationUnitRoot().Members.Any(SyntaxKind.GlobalStatement));

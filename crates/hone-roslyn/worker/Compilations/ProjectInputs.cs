@@ -18,7 +18,7 @@ internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] File
     {
         var entry = snapshot.Projects[project];
         var versions = Versions.GetOrAdd(entry.Guid, _ => new(3));
-        return versions.Get(entry.Fingerprint, async () =>
+        return versions.Get(snapshot.Fingerprints[project], async () =>
         {
             var files = await SourceFile.Of(snapshot, await Host.Ask<FileEntry[]>("Files", project, snapshot.Id));
             if (KnownSettings.Find(entry.Settings) is not { } settings)

@@ -32,7 +32,7 @@ internal sealed record ReadSurfaces(int[] Projects, Guid?[] Known) : IRequest
 
     private sealed record Outline(string Frame, Members Members, string[] Names, string[] Mentions);
 
-    private sealed record Surface(Guid Fingerprint, Outline? Outline, GeneratedFile[] Generated, string[] Failures);
+    private sealed record Surface(Guid Fingerprint, Outline? Outline, bool HasGenerators, GeneratedFile[] Generated, string[] Failures);
 
     public async Task<object> Run(Call call) => await Task.WhenAll(Projects.Zip(Known, async (project, known) =>
     {
@@ -43,7 +43,7 @@ internal sealed record ReadSurfaces(int[] Projects, Guid?[] Known) : IRequest
             .Select(analyzer => $"{analyzer.FullPath} did not load: {AnalyzerLoader.Failures[analyzer]}");
         var generated = built.GeneratorResults.GeneratedTrees.Select(tree => new GeneratedFile(tree.FilePath, tree.GetText().ToString()));
         var fingerprint = Guid.Parse(built.Surface);
-        return new Surface(fingerprint, fingerprint == known ? null : OutlineOf(built), [.. generated], [.. crashes, .. unloaded]);
+        return new Surface(fingerprint, fingerprint == known ? null : OutlineOf(built), !built.GeneratorResults.Results.IsEmpty, [.. generated], [.. crashes, .. unloaded]);
     }));
 
     private static Outline OutlineOf(BuiltProject built)
