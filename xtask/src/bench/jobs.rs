@@ -13,13 +13,14 @@ use serde_json::json;
 use super::contender::{Contender, Query};
 use super::plan::{self, Change, EditKind, user_of};
 use super::report::Goal::{Better, Within};
-use super::report::{Report, size, time};
+use super::report::{Report, median, size, time};
 use super::{Bench, Forget, Part, cost_of, forget, generate, timed};
 
 /// Long enough for a server to start filling the index by itself.
 const PAUSE: Duration = Duration::from_millis(1500);
 /// Just too short for that. Any pause cools the processor's caches, so the baseline gets one too.
 const SHORT_PAUSE: Duration = Duration::from_millis(900);
+const PINGS: usize = 100;
 const QUERIES: [Query; 4] = [Query::References, Query::Callers, Query::Implementations, Query::Search];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,10 +53,11 @@ impl Samples {
 
 pub fn measure(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     type Measure = fn(&Bench<'_>, &mut Report) -> Result<()>;
-    let steps: [(&[Part], &str, Measure); 6] = [
+    let steps: [(&[Part], &str, Measure); 7] = [
         (&[Part::Start], "starts", starts),
         (&[Part::Queries, Part::Edits, Part::Rename, Part::Errors, Part::Fill], "working sessions", sessions),
         (&[Part::Rename], "a rename from process start", cold_rename),
+        (&[Part::Queries], "an empty call", empty_call),
         (&[Part::Queries], "the size of replies", reply_size),
         (&[Part::Fill], "requests during a fill", requests_during_fill),
         (&[Part::Scale], "two sizes of solution", scale),
@@ -199,6 +201,15 @@ fn cold_rename(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     forget(&bench.hone, Forget::Solution)?;
     let (own, stock) = (from_start::<Server>(bench)?, from_start::<Oracle>(bench)?);
     report.compare("Start to a staged rename, empty index (one run)", &[own], &[stock], time, Better(2.0));
+    Ok(())
+}
+
+/// No query through MCP can take less.
+fn empty_call(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
+    let (mut server, _) = <Server as Contender>::start(bench)?;
+    let ping = |_| Ok(timed(|| Ok(server.result("ping", json!({}))))?.as_secs_f64());
+    let times: Vec<_> = (0..PINGS).map(ping).collect::<Result<_>>()?;
+    report.note("An MCP `ping`", median(&times).map(time).unwrap_or_default());
     Ok(())
 }
 

@@ -24,8 +24,7 @@ pub fn table(bench: &Bench<'_>) -> Result<String> {
         eprintln!("{name}: {first}, {again}");
         write!(table, "\n| `{name}` | {first} | {again} |")
     };
-    // That one answers only after a crash.
-    let mut seen = BTreeSet::from(["get-error-details".to_owned()]);
+    let mut seen = BTreeSet::new();
     // No one configuration publishes every tool.
     let gated = [Server::AUTONOMOUS, &GATED].concat();
     for flags in [Server::AUTONOMOUS, &["--operational-mode", "approval-required"], &gated] {
@@ -39,10 +38,11 @@ pub fn table(bench: &Bench<'_>) -> Result<String> {
         }
     }
     bench.fill_index()?;
-    for command in commands(bench) {
-        let arguments: Vec<_> = command.iter().map(String::as_str).collect();
-        let run = || bench.command(&arguments).map_err(|_| "failed".to_owned());
-        row(&format!("hone {}", command[0]), [run(), run()])?;
+    for (first, again) in commands(bench, "first").into_iter().zip(commands(bench, "again")) {
+        let run = |command: &Vec<String>| {
+            bench.command(&command.iter().map(String::as_str).collect::<Vec<_>>()).map_err(|_| "failed".to_owned())
+        };
+        row(&format!("hone {}", first[0]), [&first, &again].map(run))?;
     }
     Ok(table)
 }
@@ -83,7 +83,9 @@ fn call(bench: &Bench<'_>, server: &mut Server, tool: &Value) -> Result<Outcome>
         "workspace-close" => drop(server.open_workspace(fixture)),
         _ => {}
     }
-    Ok(envelope["error"]["code"].as_str().map_or(Ok(time), |code| Err(code.to_owned())))
+    // Nothing has crashed, so `get-error-details` looks its id up in vain.
+    let failure = envelope["error"]["code"].as_str().filter(|code| *code != "ErrorDetailsUnavailable");
+    Ok(failure.map_or(Ok(time), |code| Err(code.to_owned())))
 }
 
 /// What the tool needs in particular, and a plain value for whatever else its schema requires.
@@ -117,6 +119,7 @@ fn arguments_of(bench: &Bench<'_>, tool: &Value, edit: &Value) -> Value {
         "document": method.body.path,
         "project": method.project,
         "kinds": "All",
+        "correlationId": "00000000-0000-0000-0000-000000000000",
         "parameters": [{ "name": "added", "type": "int", "argument": "0" }],
     });
     let required = tool["inputSchema"]["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
@@ -125,13 +128,14 @@ fn arguments_of(bench: &Bench<'_>, tool: &Value, edit: &Value) -> Value {
     arguments.into()
 }
 
-fn commands(bench: &Bench<'_>) -> Vec<Vec<String>> {
+fn commands(bench: &Bench<'_>, run: &str) -> Vec<Vec<String>> {
     let plan = &bench.plan;
     let [symbol, method, interface, renamed] =
         [Some(&plan.first), plan.methods.first(), plan.interfaces.first(), Some(&plan.renamed)]
             .map(|symbol| symbol.unwrap_or(&plan.first).place.to_string());
     let (query, user) = (search_text(&plan.first), user_of(&plan.first));
-    let commands: [&[&str]; 14] = [
+    let new_plugin = format!("plugin-{run}");
+    let commands: [&[&str]; 16] = [
         &["search", &query],
         &["def", &symbol],
         &["refs", &symbol],
@@ -146,6 +150,8 @@ fn commands(bench: &Bench<'_>) -> Vec<Vec<String>> {
         &["index"],
         &["doctor"],
         &["completions", "bash"],
+        &["setup", "claude", "--print"],
+        &["plugin", "new", &new_plugin, "--lang", "csharp"],
     ];
     commands.iter().map(|command| command.iter().map(|&word| word.to_owned()).collect()).collect()
 }
