@@ -12,7 +12,8 @@ use crate::pack::unbound_id;
 use crate::{File, Index, Need, Symbol, THREAD_SHARE, Use};
 
 /// Members that the compiler looks up by name, and the tokens at which it does so.
-const PATTERN_MEMBERS: [(&[&str], &[&str]); 7] = [
+const PATTERN_MEMBERS: [(&[&str], &[&str]); 8] = [
+    (&["GetEnumerator", "MoveNext", "Current", "Dispose", "Length", "Count"], &[".."]),
     (&["GetEnumerator", "GetAsyncEnumerator", "MoveNext", "MoveNextAsync", "Current"], &["foreach"]),
     (&["Dispose", "DisposeAsync"], &["using", "foreach"]),
     (&["GetAwaiter", "IsCompleted", "GetResult"], &["await"]),

@@ -101,7 +101,15 @@ pub struct CheckFiles<'a> {
     /// `None` for the whole project.
     pub files: Option<Vec<FileCheck<'a>>>,
 }
-request!(CheckFiles<'a> -> Vec<Finding>);
+request!(CheckFiles<'a> -> Findings);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Findings {
+    pub of_binding: Vec<Finding>,
+    /// Such as a member that is missing from a polyfill. Only a whole project without errors is lowered.
+    pub of_lowering: Option<Vec<Finding>>,
+}
 
 /// A file's declarations, and some of its bodies.
 #[derive(Serialize)]

@@ -15,8 +15,8 @@ internal static class Emitter
     /// <summary>Says only that a referenced project has errors, which that project reports.</summary>
     private const string UnexplainedFailure = "CS7038";
 
-    /// <summary>A state machine cannot hold every local, and UTF-8 cannot hold every string.</summary>
-    private static readonly Regex Fallible = new("await|yield|\"[uU]8");
+    /// <summary>A state machine cannot hold every local, its builder may lack a member, and UTF-8 cannot hold every string.</summary>
+    private static readonly Regex Fallible = new("async|await|yield|\"[uU]8");
 
     private static readonly MethodInfo? CreateModule = typeof(Compilation).GetMethod("CreateModuleBuilder", Internal);
     private static readonly MethodInfo? CompileMethods = typeof(Compilation).GetMethod("CompileMethods", Internal);
@@ -60,9 +60,10 @@ internal static class Emitter
         return bagType.GetMethod("AsEnumerable", [])?.Invoke(bag, null) as IEnumerable<Diagnostic>;
     }
 
-    /// <summary>An older framework may lack a member that lowering calls, and an interceptor may not fit any call.</summary>
+    /// <summary>An older framework or a polyfill may lack a member that lowering calls, and an interceptor may not fit any call.</summary>
     private static bool CanAnyBodyFail(Compilation compilation) =>
         compilation.ObjectType.ContainingAssembly?.Identity is not { Name: "System.Runtime", Version.Major: >= 8 }
+        || compilation.GetTypesByMetadataName("System.Runtime.CompilerServices.RuntimeHelpers").Any(type => !type.DeclaringSyntaxReferences.IsEmpty)
         || compilation.ContainsSymbolsWithName("InterceptsLocationAttribute", SymbolFilter.Type)
         || !compilation.GetTypesByMetadataName("System.Runtime.CompilerServices.InterceptsLocationAttribute").IsEmpty;
 }

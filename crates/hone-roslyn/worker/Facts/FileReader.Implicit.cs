@@ -39,6 +39,9 @@ internal sealed partial class FileReader
                     AddDeconstruction(deconstructing.Variable, model.GetDeconstructionInfo(deconstructing));
                 }
                 break;
+            case (SyntaxKind.DotDotToken, SpreadElementSyntax spread):
+                ReadSpread(token, spread);
+                break;
             case (SyntaxKind.AwaitKeyword, AwaitExpressionSyntax expression):
                 var awaited = model.GetAwaitExpressionInfo(expression);
                 Calls(awaited.GetAwaiterMethod, awaited.IsCompletedProperty, awaited.GetResultMethod);
@@ -114,6 +117,23 @@ internal sealed partial class FileReader
                 AddCalls(bracket.Span, node, [construct, .. adders.Where(MayAdd)]);
                 break;
         }
+    }
+
+    /// <summary>Roslyn does not say what a spread calls, so these are the members that the language lets it call.</summary>
+    private void ReadSpread(SyntaxToken dots, SpreadElementSyntax spread)
+    {
+        var collection = model.GetTypeInfo(spread.Expression, cancellation).Type;
+        if (collection is null or IArrayTypeSymbol)
+        {
+            return;
+        }
+        var getEnumerator = Parameterless(spread.Expression, "GetEnumerator");
+        var enumerator = (getEnumerator as IMethodSymbol)?.ReturnType;
+        ISymbol? Member(ITypeSymbol? owner, string name) => owner is null or IErrorTypeSymbol ? null
+            : model.LookupSymbols(dots.SpanStart, owner, name).FirstOrDefault(found => found is IPropertySymbol or IMethodSymbol { Parameters: [] });
+        ISymbol? Counter(string name) => Member(collection, name) is IPropertySymbol { Type.SpecialType: SpecialType.System_Int32 } property ? property : null;
+        var dispose = enumerator is { IsRefLikeType: true } ? Member(enumerator, "Dispose") : null;
+        AddCalls(dots.Span, spread, getEnumerator, Member(enumerator, "MoveNext"), Member(enumerator, "Current"), dispose, Counter("Length") ?? Counter("Count"));
     }
 
     private void ReadQuery(QueryExpressionSyntax query)

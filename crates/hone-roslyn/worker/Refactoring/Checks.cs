@@ -42,24 +42,22 @@ internal sealed record CheckFiles(int Project, FileCheck[]? Files) : IRequest
 {
     private sealed record Finding(string Id, bool IsError, string Message, string? Path, Span Span);
 
+    private sealed record Findings(Finding[] OfBinding, Finding[]? OfLowering);
+
     public async Task<object> Run(Call call)
     {
         var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
         var found = Files?.AsParallel().SelectMany(file => Check(built.Compilation.GetSemanticModel(built.Tree(file.Path)), file.Bodies, call.Cancellation)).AsEnumerable()
-            ?? CheckAll(built.Compilation, call.Cancellation);
-        return found.Concat(built.GeneratorResults.Diagnostics)
-            .Where(diagnostic => diagnostic.Severity >= DiagnosticSeverity.Warning && !diagnostic.IsSuppressed)
-            .Select(diagnostic => new Finding(
-                diagnostic.Id, diagnostic.Severity == DiagnosticSeverity.Error, diagnostic.GetMessage(), diagnostic.Location.GetLineSpan().Path, diagnostic.Location.SourceSpan))
-            .Distinct().ToArray();
+            ?? built.Compilation.GetDiagnostics(call.Cancellation);
+        var canLower = Files is null && found.All(diagnostic => diagnostic.DefaultSeverity != DiagnosticSeverity.Error);
+        return new Findings(Describe(found.Concat(built.GeneratorResults.Diagnostics)), canLower ? Describe(Emitter.Errors(built.Compilation, null, call.Cancellation)) : null);
     }
 
-    /// <summary>Only lowering finds out that a member is missing from an async method's builder or from a polyfill.</summary>
-    private static IEnumerable<Diagnostic> CheckAll(CSharpCompilation compilation, CancellationToken cancellation)
-    {
-        var found = compilation.GetDiagnostics(cancellation);
-        return found.Any(diagnostic => diagnostic.DefaultSeverity == DiagnosticSeverity.Error) ? found : found.Concat(Emitter.Errors(compilation, null, cancellation));
-    }
+    private static Finding[] Describe(IEnumerable<Diagnostic> diagnostics) => [.. diagnostics
+        .Where(diagnostic => diagnostic.Severity >= DiagnosticSeverity.Warning && !diagnostic.IsSuppressed)
+        .Select(diagnostic => new Finding(
+            diagnostic.Id, diagnostic.Severity == DiagnosticSeverity.Error, diagnostic.GetMessage(), diagnostic.Location.GetLineSpan().Path, diagnostic.Location.SourceSpan))
+        .Distinct()];
 
     private static IEnumerable<Diagnostic> Check(SemanticModel model, Span[] bodies, CancellationToken cancellation)
     {

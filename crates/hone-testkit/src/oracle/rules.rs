@@ -24,7 +24,8 @@ pub enum Rule {
 
 /// Members that the compiler calls without their being named, by the start of the text at which it does so. An
 /// empty start stands for any expression.
-const PATTERNS: [(&[&str], &[&str]); 7] = [
+const PATTERNS: [(&[&str], &[&str]); 8] = [
+    (&["GetEnumerator", "MoveNext", "Current", "Dispose", "Length", "Count"], &[".."]),
     (&["GetEnumerator", "GetAsyncEnumerator", "MoveNext", "MoveNextAsync", "Current"], &["foreach", "await"]),
     (&["Dispose", "DisposeAsync"], &["using", "foreach", "await"]),
     (&["GetAwaiter", "IsCompleted", "GetResult"], &["await"]),

@@ -4,7 +4,7 @@ use hone_plugin::index::{Index, Subkind, Symbol, SymbolKind, Traits};
 
 use super::names::{is_listed, without_attribute_suffix};
 
-/// Names that the compiler looks up in ways that the index does not record, as for a spread or `await foreach`.
+/// Names that the compiler looks up in ways that the index does not record, as for `await foreach`.
 const UNRECORDED_NAMES: &str = "Main Program PrintMembers EqualityContract Clone Finalize GetEnumerator MoveNext \
     GetAwaiter IsCompleted GetResult";
 /// What an async method calls on its builder.
@@ -13,11 +13,18 @@ pub(super) const BUILDER_MEMBERS: &str =
 
 /// Whether only compiling everything shows what needs a symbol, if it bears `name`.
 pub(super) fn has_unrecorded_uses(index: &Index<'_>, symbol: &Symbol, name: &str) -> bool {
-    let Some(owner) = symbol.container().filter(Symbol::is_type) else { return is_listed(UNRECORDED_NAMES, name) };
+    if is_listed(UNRECORDED_NAMES, name) || is_in_system(symbol) {
+        return true;
+    }
+    let Some(owner) = symbol.container().filter(Symbol::is_type) else { return false };
     let is_mentioned = |word| index.solution().documents().iter().any(|document| document.text.as_str().contains(word));
-    is_listed(UNRECORDED_NAMES, name)
-        || name == "Current"
+    name == "Current"
         || is_listed(BUILDER_MEMBERS, name) && (owner.name.ends_with("Builder") || is_mentioned("AsyncMethodBuilder"))
+}
+
+/// Source can stand in for the runtime's own types, which the compiler finds by name.
+pub(super) fn is_in_system(symbol: &Symbol) -> bool {
+    symbol.containers().last().as_ref().unwrap_or(symbol).name == "System"
 }
 
 /// `names` lack the suffix, as does an attribute that did not bind.

@@ -163,6 +163,11 @@ fn what_a_generator_of_the_solution_calls() {
 }
 
 #[test]
+fn what_the_compiler_calls_without_a_token() {
+    check(include_str!("refactor/lowering.txt"));
+}
+
+#[test]
 fn what_cannot_be_verified() {
     check(include_str!("refactor/unverified.txt"));
 }

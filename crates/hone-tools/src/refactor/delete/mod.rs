@@ -72,7 +72,7 @@ impl MutationTool for SafeDelete {
             }
         }
         for declaration in &own {
-            if let Some(reason) = may_be_needed(index, declaration) {
+            if let Some(reason) = may_be_needed(index, &survey, declaration) {
                 objections.unverified.add(declaration.location(), reason);
             }
         }
@@ -202,6 +202,8 @@ fn run_unnamed(member: &Symbol, goes_with_type: bool) -> Option<&'static str> {
         Some("It is an entry point.")
     } else if special::has_attribute(member, "ModuleInitializer") {
         Some("It runs when the assembly loads.")
+    } else if special::has_attribute(member, "InterceptsLocation") {
+        Some("It runs in place of another call.")
     } else if !goes_with_type && (member.is(Subkind::StaticConstructor) || member.is(Subkind::Destructor)) {
         Some("The runtime calls it.")
     } else if !goes_with_type && special::serves_record(member, &member.name) {
@@ -212,10 +214,15 @@ fn run_unnamed(member: &Symbol, goes_with_type: bool) -> Option<&'static str> {
 }
 
 /// Why code that does not name a member may behave differently without it.
-fn may_be_needed(index: &Index<'_>, declaration: &Declaration) -> Option<&'static str> {
+fn may_be_needed(index: &Index<'_>, survey: &Survey, declaration: &Declaration) -> Option<&'static str> {
     let (symbol, text) = (&declaration.symbol, &declaration.file.document().text);
     if special::is_com_member(symbol) {
         return Some("Native code finds the members after this one by their position.");
+    }
+    let is_conversion = |other: &Symbol| other.is(Subkind::Conversion) && other.container == symbol.container;
+    let mut operators = survey.files[0].iter().flat_map(|file| file.declarations_where(|fact| fact.name == "operator"));
+    if is_conversion(symbol) && operators.any(|other| other.symbol != *symbol && is_conversion(&other.symbol)) {
+        return Some("The elements of a tuple or a spread may go through this conversion, and would take another.");
     }
     let does_work = text.slice(Span::between(declaration.name_span.end(), declaration.span.end())).contains([';', ':']);
     if symbol.is(Subkind::Constructor)
@@ -228,10 +235,17 @@ fn may_be_needed(index: &Index<'_>, declaration: &Declaration) -> Option<&'stati
     let is_stored = symbol.kind == SymbolKind::Field && !symbol.has(Traits::STATIC | Traits::CONST);
     let owner = symbol.container().filter(|owner| is_stored && owner.is(Subkind::Struct))?;
     let is_native = |document: &Document| {
-        ["DllImport", "LibraryImport", "Marshal"].iter().any(|word| document.text.as_str().contains(word))
+        ["DllImport", "LibraryImport", "Marshal", "StructLayout", "sizeof"]
+            .iter()
+            .any(|word| document.text.as_str().contains(word))
             && document.text.find_word(&owner.name).next().is_some()
     };
-    index.solution().documents().iter().any(is_native).then_some("Native code may depend on this struct's layout.")
+    index
+        .solution()
+        .documents()
+        .iter()
+        .any(is_native)
+        .then_some("Native or unsafe code may depend on this struct's layout.")
 }
 
 /// Whether a type's namespace goes with it, which directives in other projects may still import.

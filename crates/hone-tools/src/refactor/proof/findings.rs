@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hone_plugin::index::Index;
 use hone_plugin::model::{DocumentKind, ProjectId, Result, Span};
-use hone_plugin::roslyn::{CheckFiles, FileCheck, Finding};
+use hone_plugin::roslyn::{CheckFiles, FileCheck, Finding, Findings};
 
 use super::Proof;
 use crate::refactor::objections::Objections;
@@ -80,8 +80,8 @@ impl Proof<'_> {
     }
 
     fn new_findings(&self, project: ProjectId, parts: Parts) -> Result<Vec<Finding>> {
-        let mut findings = faults(&self.after, project, &parts)?;
-        if findings.is_empty() {
+        let Findings { of_binding: mut findings, of_lowering } = faults(&self.after, project, &parts)?;
+        if findings.is_empty() && of_lowering.as_ref().is_none_or(Vec::is_empty) {
             return Ok(findings);
         }
         let old_parts = match parts {
@@ -94,7 +94,13 @@ impl Proof<'_> {
             (finding.id.clone(), path.map(|path| (path.clone(), finding.span.start)))
         };
         let mut known = BTreeMap::<_, usize>::new();
-        for finding in faults(self.before, project, &old_parts)? {
+        let mut old = faults(self.before, project, &old_parts)?;
+        // An error that the change mends may have hidden others.
+        if let Some((now, before)) = of_lowering.zip(old.of_lowering) {
+            findings.extend(now);
+            old.of_binding.extend(before);
+        }
+        for finding in old.of_binding {
             *known.entry(identity(self.before, &finding)).or_default() += 1;
         }
         findings.retain(|finding| {
@@ -139,11 +145,11 @@ impl Proof<'_> {
     }
 }
 
-fn faults(index: &Index<'_>, project: ProjectId, parts: &Parts) -> Result<Vec<Finding>> {
+fn faults(index: &Index<'_>, project: ProjectId, parts: &Parts) -> Result<Findings> {
     let files = parts
         .as_ref()
         .map(|files| files.iter().map(|(path, bodies)| FileCheck { path, bodies: bodies.clone() }).collect());
     let mut findings = index.ask(&CheckFiles { project, files })?;
-    findings.retain(|finding| finding.is_error || GRAVE_WARNINGS.contains(&finding.id.as_str()));
+    findings.of_binding.retain(|finding| finding.is_error || GRAVE_WARNINGS.contains(&finding.id.as_str()));
     Ok(findings)
 }

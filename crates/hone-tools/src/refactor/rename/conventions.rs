@@ -54,13 +54,10 @@ pub(super) fn implicit_uses(index: &Index<'_>, members: &[Symbol]) -> Result<Vec
 pub(super) fn needs_full_compilation(index: &Index<'_>, renaming: &Renaming) -> bool {
     let symbol = &renaming.survey.family[0];
     let is_member = symbol.documentation_id.is_some();
-    // Source can stand in for the runtime's own types, which the compiler finds by name.
-    let outermost = symbol.containers().last().unwrap_or_else(|| symbol.clone());
     let mut arguments = index.solution().blueprint().projects.iter().flat_map(|project| &project.arguments);
     is_member
         && ([&renaming.old, &renaming.new].iter().any(|name| special::has_unrecorded_uses(index, symbol, name))
             || names::is_contextual_keyword(&renaming.new)
-            || outermost.name == "System"
             || arguments.any(|argument| argument.starts_with("/main:") && argument.contains(&renaming.old)))
 }
 

@@ -1,6 +1,7 @@
 //! Finds every place that names a family of symbols, and every place that might.
 
 mod doubts;
+mod lowering;
 mod unnamed;
 
 use std::collections::BTreeMap;
@@ -106,7 +107,7 @@ impl Survey {
         }
         unnamed::doubt_child_content(loaded, &survey, &mut objections.unverified);
         unnamed::doubt_params_collections(loaded, &survey, &mut objections.unverified);
-        unnamed::doubt_async_builders(loaded, &survey, &mut objections.unverified);
+        lowering::doubt(loaded, &survey, &mut objections.unverified)?;
         survey.doubt_foreign_files(loaded, &mut objections.unverified);
         Ok(survey)
     }

@@ -1,20 +1,15 @@
 //! Places that depend on a symbol without any token that binds to it.
 
-use std::ops::Range;
-
 use hone_plugin::index::{File, Index, Need, Subkind, Symbol, SymbolKind};
 use hone_plugin::model::{Result, Span};
 
 use super::Survey;
 use crate::refactor::configurations::Configurations;
 use crate::refactor::markup;
-use crate::refactor::names::{Names, is_listed};
+use crate::refactor::names::Names;
 use crate::refactor::objections::Places;
 use crate::refactor::reach::Reach;
-use crate::refactor::special::BUILDER_MEMBERS;
 use crate::refactor::written::margins;
-
-const BUILDER_ATTRIBUTE: &str = "AsyncMethodBuilder";
 
 /// The tokens at which a constructor or an indexer is called without a name.
 pub(in crate::refactor) fn calling_tokens(symbol: &Symbol) -> Names {
@@ -82,27 +77,6 @@ pub(super) fn doubt_params_collections(index: &Index<'_>, survey: &Survey, unver
                 for bytes in document.text.find_word(&words) {
                     let place = index.solution().location(project, document, document.text.span_of(bytes));
                     unverified.add(place, "Calls may pass these arguments through Add.");
-                }
-            }
-        }
-    }
-}
-
-/// The compiler misses a member of an async method's builder only when it lowers, which any error prevents.
-pub(super) fn doubt_async_builders(index: &Index<'_>, survey: &Survey, unverified: &mut Places) {
-    let solution = index.solution();
-    let members = survey.family.iter().filter(|member| is_listed(BUILDER_MEMBERS, &member.name));
-    for owner in members.filter(|member| !member.is_library()).filter_map(Symbol::container).filter(Symbol::is_type) {
-        for project in index.reach_of([&owner]).projects {
-            let documents = solution.documents_of(project);
-            for document in documents.filter(|document| document.text.as_str().contains(BUILDER_ATTRIBUTE)) {
-                let is_in_attribute = |bytes: &Range<usize>| {
-                    let before = document.text.as_str()[..bytes.start].rsplit(['[', ']', '{', ';']).next();
-                    before.is_some_and(|before| before.contains(BUILDER_ATTRIBUTE) && before.contains("typeof"))
-                };
-                for bytes in document.text.find_word(&owner.name).filter(is_in_attribute) {
-                    let place = solution.location(project, document, document.text.span_of(bytes));
-                    unverified.add(place, "Async methods call the members of this builder by name.");
                 }
             }
         }
