@@ -128,6 +128,11 @@ impl<'a> Index<'a> {
         Ok(&self.view(project)?.documents)
     }
 
+    pub fn generated_documents(&self, project: ProjectId) -> Result<&[Document]> {
+        let documents = self.compiled_documents(project)?;
+        Ok(&documents[documents.partition_point(|document| document.kind != DocumentKind::Generated)..])
+    }
+
     /// The file at a path that the worker gave for a project, generated or not.
     pub fn document_in(&self, project: ProjectId, path: &Path) -> Result<Option<Document>> {
         if let Some(document) = self.solution.document(path) {

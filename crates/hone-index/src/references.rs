@@ -196,10 +196,8 @@ impl Index<'_> {
         let solution = self.solution();
         let Some(&first) = scope.projects.first() else { return Vec::new() };
         let markup = scope.projects.iter().flat_map(|&project| {
-            solution
-                .documents_of(project)
-                .filter(|document| document.kind == DocumentKind::Unbound)
-                .map(move |document| (project, document))
+            let documents = solution.project(project).unbound_files.iter().filter_map(|path| solution.document(path));
+            documents.filter(|document| document.kind == DocumentKind::Unbound).map(move |document| (project, document))
         });
         let is_visible = symbols.iter().any(|symbol| symbol.accessibility != Accessibility::Private);
         let sees = |references: &Vec<_>| {

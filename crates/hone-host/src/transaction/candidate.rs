@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use hone_model::{Change, Document, DocumentKind, Error, ErrorCode, Result, Solution, Warning, WarningCode};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{FileChange, changed_files};
@@ -13,6 +14,7 @@ use crate::policy::{Policy, physical_path};
 use crate::{GeneratedSourcePolicy, MAX_SOURCE_BYTES};
 
 const PATHS_IN_A_MESSAGE: usize = 5;
+const FILES_PER_THREAD: usize = 4096;
 
 /// Changes that passed, and the solution that they lead to.
 pub(crate) struct Validated {
@@ -42,8 +44,9 @@ impl Validator<'_> {
         });
         let mut by_content: FxHashMap<_, Vec<&Document>> =
             touched.map(|it| (it.text.fingerprint(), Vec::new())).collect();
-        for document in self.current.documents() {
-            by_content.entry(document.text.fingerprint()).and_modify(|holders| holders.push(document));
+        let all = self.current.documents().par_iter().with_min_len(FILES_PER_THREAD);
+        for document in all.filter(|it| by_content.contains_key(&it.text.fingerprint())).collect::<Vec<_>>() {
+            by_content.entry(document.text.fingerprint()).or_default().push(document);
         }
         let mut accepted = Vec::new();
         for change in changes {

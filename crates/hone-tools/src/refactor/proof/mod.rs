@@ -7,7 +7,7 @@ mod relatives;
 
 use hone_plugin::index::Index;
 use hone_plugin::model::reply::Location;
-use hone_plugin::model::{Document, DocumentKind, ProjectId, Result, Span};
+use hone_plugin::model::{Document, ProjectId, Result, Span};
 
 pub(super) use bindings::{Keys, Rebinding};
 pub(super) use findings::Checks;
@@ -17,11 +17,9 @@ use super::rewrite::Rewritten;
 
 /// The generated files of one side that the other does not have with the same text.
 pub(super) fn regenerated<'a>(side: &'a Index<'_>, other: &Index<'_>, project: ProjectId) -> Result<Vec<&'a Document>> {
-    let is_generated = |document: &&Document| document.kind == DocumentKind::Generated;
     let identity = |document: &Document| (document.path.clone(), document.text.fingerprint());
-    let others: Vec<_> = other.compiled_documents(project)?.iter().filter(is_generated).map(identity).collect();
-    let generated = side.compiled_documents(project)?.iter().filter(is_generated);
-    Ok(generated.filter(|document| !others.contains(&identity(document))).collect())
+    let others: Vec<_> = other.generated_documents(project)?.iter().map(identity).collect();
+    Ok(side.generated_documents(project)?.iter().filter(|document| !others.contains(&identity(document))).collect())
 }
 
 /// One configuration of a solution, before and after.

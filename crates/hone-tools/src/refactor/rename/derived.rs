@@ -9,14 +9,28 @@ use hone_plugin::model::{ProjectId, Result};
 use super::Renaming;
 use crate::refactor::proof::{Proof, regenerated};
 use crate::refactor::reach::Reach;
+use crate::refactor::rewrite::Rewrite;
 use crate::refactor::written::margins;
 
 /// The generated symbols whose names change, each with its new name. A symbol that just goes is given a name that
 /// nothing bears, so that the proof objects to its uses.
-pub(super) fn names(proof: &Proof<'_>, renaming: &Renaming, reach: &Reach) -> Result<Vec<(Symbol, String)>> {
-    proof.after.prepare(&reach.scope.projects)?;
-    let mut derived = Vec::new();
+pub(super) fn names(
+    index: &Index<'_>,
+    rewrite: &Rewrite,
+    renaming: &Renaming,
+    reach: &Reach,
+) -> Result<Vec<(Symbol, String)>> {
+    let (mut generating, mut derived) = (Vec::new(), Vec::new());
     for &project in &reach.scope.projects {
+        generating.extend(index.generated_documents(project)?.first().map(|_| project));
+    }
+    if generating.is_empty() {
+        return Ok(derived);
+    }
+    let rewritten = rewrite.finish();
+    let proof = Proof::new(index, &rewritten)?;
+    proof.after.prepare(&reach.scope.projects)?;
+    for project in generating {
         let before = declared(proof.before, &proof.after, project)?;
         let after = declared(&proof.after, proof.before, project)?;
         let owner_name = |symbol: &Symbol| symbol.container().map(|owner| owner.name.clone()).unwrap_or_default();

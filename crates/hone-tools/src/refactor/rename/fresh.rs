@@ -6,7 +6,7 @@
 //! win; [`may_lean_on_rival`] has the rest.
 
 use hone_plugin::index::{File, Roles, Symbol, SymbolKind, Use};
-use hone_plugin::model::{Document, DocumentKind, Result, Scope};
+use hone_plugin::model::{Document, Result, Scope};
 use rayon::prelude::*;
 
 use super::{Renaming, conventions, derived};
@@ -45,9 +45,8 @@ pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Re
             }
         }
         for &project in &reach.projects {
-            let mut generated =
-                index.compiled_documents(project)?.iter().filter(|document| document.kind == DocumentKind::Generated);
-            if generated.any(|document| may_depend_on(document, &renaming.old, files)) {
+            if index.generated_documents(project)?.iter().any(|document| may_depend_on(document, &renaming.old, files))
+            {
                 return Ok(false);
             }
         }

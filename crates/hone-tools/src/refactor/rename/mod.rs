@@ -19,7 +19,6 @@ use serde::Deserialize;
 use super::configurations::Configurations;
 use super::names::{self, Names};
 use super::objections::Objections;
-use super::proof::Proof;
 use super::reach::Reach;
 use super::rewrite::Rewrite;
 use super::special;
@@ -119,7 +118,7 @@ impl MutationTool for RenameSymbol {
             let reach = Reach::of(index, &renaming.survey.family);
             let new_spellings = renaming.new_spellings();
             configurations.cover(&reach.read(index, &new_spellings)?, &new_spellings, &mut objections.unverified)?;
-            let mut followers = derived::names(&Proof::new(index, &rewrite.finish())?, &renaming, &reach)?;
+            let mut followers = derived::names(index, &rewrite, &renaming, &reach)?;
             followers.extend(derived::binding_partners(index, &renaming)?);
             let mut renamings = vec![renaming];
             for (symbol, new) in followers {
