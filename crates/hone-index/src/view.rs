@@ -179,7 +179,7 @@ impl View {
         self.record.words.holders_of(token, &self.documents)
     }
 
-    /// Whether a file may hold a word, written without escapes.
+    /// Whether a file may hold a word.
     pub(crate) fn spells(&self, word: &Token<'_>) -> bool {
         self.record.words.spells(word)
     }

@@ -7,8 +7,6 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-/// Stands for every word, in a file that spells a letter with an escape, as in `\u0054otal`, or hides a character in a word.
-const ANY_WORD: u32 = 0;
 /// Of all `new` keywords, only a target-typed one has facts of its own, so only that one counts as a word.
 const NEW: &str = "new";
 
@@ -81,13 +79,10 @@ impl Words {
         if token.needs_scan {
             found.retain(|&position| documents[position].text.find_word(token.text).next().is_some());
         }
-        found.extend(self.positions(ANY_WORD));
-        found.sort_unstable();
-        found.dedup();
         found
     }
 
-    /// The positions of those of `count` files that may hold the token's first word, written without escapes.
+    /// The positions of those of `count` files that may hold the token's first word.
     pub(crate) fn holders_of_start(&self, token: &Token<'_>, count: usize) -> Vec<usize> {
         token.first_word.map_or_else(|| (0..count).collect(), |hash| self.positions(hash).collect())
     }
@@ -100,7 +95,7 @@ impl Words {
         self.entries().iter().filter(|entry| tokens.0.contains(&Some(hash_in(entry)))).map(position_in).collect()
     }
 
-    /// Whether a file may hold the token's first word, written without escapes.
+    /// Whether a file may hold the token's first word.
     pub(crate) fn spells(&self, token: &Token<'_>) -> bool {
         token.first_word.is_none_or(|hash| self.positions(hash).next().is_some())
     }
@@ -141,6 +136,5 @@ fn hashes_of(text: &SourceText) -> impl Iterator<Item = u32> {
     if !text.find_word(NEW).any(has_facts) {
         distinct.remove(NEW);
     }
-    let is_disguised = text.may_disguise_a_name();
-    distinct.into_iter().map(hash).chain(is_disguised.then_some(ANY_WORD))
+    distinct.into_iter().map(hash).chain(text.disguised_names().map(|name| hash(&name)))
 }

@@ -25,5 +25,5 @@ pub use generated::looks_generated;
 pub use selector::*;
 pub use solution::{Document, DocumentKind, Solution, display_path};
 pub use task::{Progress, Task};
-pub use text::{Encoding, Position, SourceText, Span, TextEdit, is_formatting, is_word_part};
+pub use text::{Encoding, Position, SourceText, Span, TextEdit, is_word_part, value_of};
 pub use words::listed;

@@ -32,17 +32,14 @@ internal sealed partial class FileReader(SemanticModel model, SymbolTable symbol
     private IEnumerable<SyntaxToken> TokensNamed(HashSet<string> names)
     {
         var text = names.Count == 0 ? "" : model.SyntaxTree.GetText(cancellation).ToString();
-        var hidesCharacter = !System.Text.Ascii.IsValid(text) && text.Any(unit => char.GetUnicodeCategory(unit) == System.Globalization.UnicodeCategory.Format);
-        if (hidesCharacter || text.Contains("\\u", StringComparison.OrdinalIgnoreCase))
-        {
-            return root.DescendantTokens(descendIntoTrivia: true).Where(token => names.Contains(token.ValueText) || IsSuppressionTarget(token));
-        }
+        // A name that is not spelled plainly holds an escape or an invisible character.
+        var invisible = System.Text.Ascii.IsValid(text) ? [] : text.Where(unit => char.GetUnicodeCategory(unit) == System.Globalization.UnicodeCategory.Format).Distinct();
         var tokens = new HashSet<SyntaxToken>();
-        foreach (var name in names)
+        foreach (var sign in names.Concat(["\\u", "\\U", .. invisible.Select(char.ToString)]))
         {
-            for (var at = text.IndexOf(name, StringComparison.Ordinal); at >= 0; at = text.IndexOf(name, at + 1, StringComparison.Ordinal))
+            for (var at = text.IndexOf(sign, StringComparison.Ordinal); at >= 0; at = text.IndexOf(sign, at + 1, StringComparison.Ordinal))
             {
-                if (root.FindToken(at, findInsideTrivia: true) is var token && (token.ValueText == name || IsSuppressionTarget(token)) && token.Span.Contains(at))
+                if (root.FindToken(at, findInsideTrivia: true) is var token && token.Span.Contains(at) && (names.Contains(token.ValueText) || IsSuppressionTarget(token)))
                 {
                     tokens.Add(token);
                 }

@@ -1,10 +1,9 @@
 //! Identifiers, as text and as the compiler compares them.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-pub(super) use hone_plugin::model::is_word_part;
-use hone_plugin::model::{Error, Result, SourceText, is_formatting};
+use hone_plugin::model::{Error, Result, SourceText};
+pub(super) use hone_plugin::model::{is_word_part, value_of};
 
 /// Metadata allows 1023 bytes for a name with its namespace.
 const LONGEST_NAME: usize = 512;
@@ -53,27 +52,10 @@ pub(super) fn is_listed(words: &str, name: &str) -> bool {
     words.split(' ').any(|word| word == name)
 }
 
-/// The name that a token spells: without `@` and invisible characters, and with escapes such as `\u0054` read.
-pub(super) fn value_of(token: &str) -> Cow<'_, str> {
-    let token = token.strip_prefix('@').unwrap_or(token);
-    if !token.contains(|character| character == '\\' || is_formatting(character)) {
-        return token.into();
-    }
-    let mut parts = token.split('\\');
-    let mut value = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let (escape, rest) = part.split_at_checked(if part.starts_with('u') { 5 } else { 9 }).unwrap_or(("", part));
-        value.extend(escape.get(1..).and_then(|digits| u32::from_str_radix(digits, 16).ok()).and_then(char::from_u32));
-        value.push_str(rest);
-    }
-    value.replace(is_formatting, "").into()
-}
-
 /// Whether one of `names` is a word of a text, plainly or in disguise.
 pub(super) fn may_stand_in(names: &Names, text: &SourceText) -> bool {
-    let mut words = text.as_str().split(|letter| letter != '\\' && !is_word_part(letter) && !is_formatting(letter));
     names.iter().any(|name| text.find_word(name).next().is_some())
-        || text.may_disguise_a_name() && words.any(|word| names.contains(&*value_of(word)))
+        || text.disguised_names().any(|name| names.contains(&*name))
 }
 
 /// An attribute class's name as `[…]` may write it.
