@@ -16,8 +16,7 @@ use uuid::Uuid;
 use crate::Index;
 use crate::pack::{Content, Pack};
 use crate::references::is_looked_up_unspelled;
-use crate::stored::Stored;
-use crate::view::{FACTS, View, members_key};
+use crate::view::{FACTS, View};
 use crate::words::Token;
 
 /// A name can also be spelled as one of its accessors.
@@ -71,26 +70,29 @@ impl Index<'_> {
         if earlier.frame != view.frame || visible.iter().any(has_builder) {
             return None;
         }
-        let (mut changed, mut current) = (BTreeSet::new(), Vec::new());
+        let mut changed = BTreeSet::new();
         for view in visible {
             let (project, surface) = (view.key.project, *earlier.surfaces.get(&view.key.project)?);
             if surface != view.surface() {
-                let (old, new) = (self.members_of(project, surface)?, self.members_of(project, view.surface())?);
-                changed.extend(differing_names(old.get(), new.get()));
+                // Equal frames have the same files in the same order.
+                let [old, new] = [surface, view.surface()].map(|surface| self.store.members_of(project, surface));
+                for (old, new) in old?.iter().zip(new?.iter()).filter(|(old, new)| old != new) {
+                    changed.extend(differing_names(old.get(), new.get()));
+                }
             }
         }
         let tokens: Vec<_> = changed.iter().map(|name| Token::new(name)).collect();
-        for view in visible.iter().filter(|view| tokens.iter().any(|token| !view.holders_of(token).is_empty())) {
-            current.push(self.members_of(view.key.project, view.surface())?);
+        for view in visible {
+            let holders: BTreeSet<_> = tokens.iter().flat_map(|token| view.holders_of(token)).collect();
+            if holders.is_empty() {
+                continue;
+            }
+            let members = self.store.members_of(view.key.project, view.surface())?;
+            if holders.iter().flat_map(|&file| &members[file].get().in_constants).any(|name| changed.contains(name)) {
+                return None;
+            }
         }
-        let is_in_constant = current.iter().flat_map(|it| &it.get().in_constants).any(|name| changed.contains(name));
-        (!is_in_constant && !changed.iter().any(|name| is_looked_up_unspelled(name))).then_some(changed)
-    }
-
-    fn members_of(&self, project: Uuid, surface: Fingerprint) -> Option<Stored<Members>> {
-        let versions = self.store.versions_of(project);
-        let in_memory = versions.iter().filter(|view| view.surface() == surface).find_map(|view| view.members());
-        in_memory.cloned().or_else(|| self.store.disk.read(members_key(project, surface)))
+        (!changed.iter().any(|name| is_looked_up_unspelled(name))).then_some(changed)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The names that a project declares, and in which files. Like [`Words`], this only narrows which facts are read.
 
 use hone_model::{Result, Scope};
-use hone_roslyn::requests::Outline;
+use hone_roslyn::requests::FileOutline;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -30,14 +30,20 @@ struct Spellings {
 }
 
 impl NameTable {
-    pub(crate) fn new(Outline { names, mentions, .. }: &Outline) -> Self {
+    /// A file without an outline is as it was in `earlier`.
+    pub(crate) fn new(files: &[Option<FileOutline>], earlier: Option<&Self>) -> Self {
+        let lists = |of: fn(&FileOutline) -> &str| files.iter().map(|file| file.as_ref().map(of)).collect::<Vec<_>>();
+        let declared = Words::listed(&lists(|file| &file.names), earlier.map(|table| &table.declared));
+        let mentioned = Words::listed(&lists(|file| &file.mentions), earlier.map(|table| &table.mentioned));
+        let old = earlier.into_iter().flat_map(|table| table.names_with(0));
+        let kept = old.filter(|name| declared.spells(&Token::new(name)));
+        let new = files.iter().flatten().flat_map(|file| file.names.split(' '));
         let mut spellings = Spellings::default();
-        for name in names.iter().flat_map(|list| list.split(' ')).collect::<FxHashSet<_>>() {
+        for name in kept.chain(new).collect::<FxHashSet<_>>() {
             spellings.joined += name;
             spellings.entries.push((spellings.joined.len(), letters_of(name)));
         }
-        let (declared, mentioned) = (Words::listed(names), Words::listed(mentions));
-        Self { file_count: names.len(), declared, mentioned, spellings: Stored::new(&spellings) }
+        Self { file_count: files.len(), declared, mentioned, spellings: Stored::new(&spellings) }
     }
 
     /// The positions of the files with a declaration that may belong to a token.

@@ -12,10 +12,10 @@ use uuid::Uuid;
 
 use crate::Index;
 use crate::disk::{Disk, Key};
-use crate::view::{Keys, Record, View};
+use crate::view::{Earlier, Keys, MembersByFile, Record, View, members_key};
 
 /// Raised when a stored type changes. A change to the worker needs no new number, since its source is in every key.
-const FORMAT: &str = "10";
+const FORMAT: &str = "11";
 /// How many snapshots, and versions of each project, stay in memory.
 const RECENT: usize = 4;
 /// Not worth a second thread.
@@ -126,12 +126,15 @@ impl IndexStore {
         task: &Task,
     ) -> Result<Vec<Option<Arc<Record>>>> {
         task.report(format!("Compiling declarations of {} projects", projects.len()));
-        let latest = |&project: &ProjectId| self.versions_of(solution.project_guid(project)).into_iter().next();
+        let latest = |&project: &ProjectId| {
+            let view = self.versions_of(solution.project_guid(project)).into_iter().next()?;
+            Some(Earlier { members: self.members_of(view.key.project, view.surface())?, view })
+        };
         let earlier: Vec<_> = projects.iter().map(latest).collect();
-        let known: Vec<_> = earlier.iter().map(|view| view.as_deref().map(View::surface)).collect();
+        let known: Vec<_> = earlier.iter().map(|it| Some(it.as_ref()?.view.surface())).collect();
         let surfaces = self.worker.call(solution, &ReadSurfaces { projects, known: &known }, task)?;
-        let record = |(surface, &project, earlier): (_, _, Option<Arc<View>>)| {
-            Record::new(solution, project, surface, earlier.as_deref()).map(Arc::new)
+        let record = |(surface, &project, earlier): (_, _, Option<Earlier>)| {
+            Record::new(solution, project, surface, earlier.as_ref()).map(Arc::new)
         };
         Ok((surfaces, projects, earlier).into_par_iter().map(record).collect())
     }
@@ -191,6 +194,12 @@ impl IndexStore {
         versions.retain(|other| !Arc::ptr_eq(other, view));
         versions.push_front(view.clone());
         versions.truncate(RECENT);
+    }
+
+    pub(crate) fn members_of(&self, project: Uuid, surface: Fingerprint) -> Option<MembersByFile> {
+        let versions = self.versions_of(project);
+        let in_memory = versions.iter().filter(|view| view.surface() == surface).find_map(|view| view.members());
+        in_memory.cloned().or_else(|| self.disk.read(members_key(project, surface)))
     }
 
     /// The versions of a project that are in memory, the latest first.

@@ -41,6 +41,13 @@ impl<T: Default + Serialize + DeserializeOwned> Default for Stored<T> {
     }
 }
 
+/// By the encoded bytes, so nothing is decoded.
+impl<T> PartialEq for Stored<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.bytes == other.0.bytes
+    }
+}
+
 impl<T> Clone for Stored<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use hone_model::{Document, DocumentKind, Encoding, Fingerprint, Fingerprinter, ProjectId, Solution, SourceText};
-use hone_roslyn::requests::{Members, Surface};
+use hone_roslyn::requests::{FileOutline, Members, Outline, Surface};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +16,15 @@ use crate::stored::Stored;
 use crate::words::{Token, Words};
 
 pub(crate) const FACTS: &str = "facts";
+
+/// By the position of a file in its view.
+pub(crate) type MembersByFile = Arc<[Stored<Members>]>;
+
+/// The version of a project whose surface the worker is told is known.
+pub(crate) struct Earlier {
+    pub view: Arc<View>,
+    pub members: MembersByFile,
+}
 
 /// What is known of a project before the worker is asked.
 #[derive(Clone, Copy)]
@@ -41,7 +50,7 @@ pub(crate) struct Record {
     names: Arc<NameTable>,
     /// Unless they are on disk only. They are stored apart, since only an edit to a declaration needs them.
     #[serde(skip)]
-    members: Option<Stored<Members>>,
+    members: Option<MembersByFile>,
     #[serde(skip)]
     failures: Vec<String>,
     #[serde(skip)]
@@ -65,29 +74,35 @@ impl From<Generated> for String {
 }
 
 impl Record {
-    /// `earlier` is the version whose surface the worker was told is known.
     pub(crate) fn new(
         solution: &Solution,
         project: ProjectId,
         surface: Surface,
-        earlier: Option<&View>,
+        earlier: Option<&Earlier>,
     ) -> Option<Self> {
+        let members_of = |(position, file): (usize, &Option<FileOutline>)| match file {
+            Some(file) => Some(Stored::new(&file.members)),
+            None => earlier?.members.get(position).cloned(),
+        };
         let (frame, names, members) = match surface.outline {
-            Some(outline) => (outline.frame, Arc::new(NameTable::new(&outline)), Some(Stored::new(&outline.members))),
-            None => earlier.map(|View { record, .. }| (record.frame, record.names.clone(), record.members.clone()))?,
+            Some(Outline { frame, files }) => {
+                let names = NameTable::new(&files, earlier.map(|it| it.view.names()));
+                (frame, Arc::new(names), files.iter().enumerate().map(members_of).collect::<Option<_>>()?)
+            }
+            None => earlier.map(|it| (it.view.record.frame, it.view.record.names.clone(), it.members.clone()))?,
         };
         let generated: Vec<(_, Generated)> =
             surface.generated.into_iter().map(|it| (it.path, it.text.into())).collect();
         let sources = sources_of(solution, project).map(|document| &*document.text);
         let texts: Vec<_> = sources.chain(generated.iter().map(|(_, text)| &*text.0)).collect();
         Some(Self {
-            words: Words::new(&texts, earlier.map(|view| (&view.documents[..], &view.record.words))),
+            words: Words::new(&texts, earlier.map(|Earlier { view, .. }| (&view.documents[..], &view.record.words))),
             surface: surface.fingerprint,
             frame,
             has_generators: surface.has_generators,
             generated,
             names,
-            members,
+            members: Some(members),
             // A generator may fail for a passing reason, so the next process runs it again.
             is_unsaved: surface.failures.is_empty().into(),
             failures: surface.failures,
@@ -146,7 +161,7 @@ impl View {
     }
 
     /// `None` if they are on disk only; see [`members_key`].
-    pub(crate) fn members(&self) -> Option<&Stored<Members>> {
+    pub(crate) fn members(&self) -> Option<&MembersByFile> {
         self.record.members.as_ref()
     }
 

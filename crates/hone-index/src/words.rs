@@ -56,10 +56,14 @@ impl Words {
         Self::in_order(entries)
     }
 
-    /// From a list of names for each file, which hides nothing.
-    pub(crate) fn listed(lists: &[String]) -> Self {
-        let lists = lists.iter().enumerate();
-        Self::in_order(lists.flat_map(|(at, list)| words_of(list).map(move |word| entry(hash(word), at))).collect())
+    /// From a list of names for each file, which hides nothing. A file without one keeps its earlier words.
+    pub(crate) fn listed<'a>(lists: &[Option<&'a str>], earlier: Option<&Words>) -> Self {
+        let known = earlier.map_or(&[][..], Words::entries).iter().copied();
+        let kept = known.filter(|old| lists.get(position_in(old)).is_some_and(Option::is_none));
+        let read = |(at, list): (usize, &Option<&'a str>)| {
+            words_of(list.unwrap_or_default()).map(move |word| entry(hash(word), at))
+        };
+        Self::in_order(kept.chain(lists.iter().enumerate().flat_map(read)).collect())
     }
 
     fn in_order(mut entries: Vec<[u8; 8]>) -> Self {

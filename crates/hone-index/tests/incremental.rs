@@ -1,6 +1,7 @@
 //! An index that followed a series of edits answers as one that never saw any.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
 use hone_index::{Index, IndexStore, Need};
 use hone_model::{Change, Solution, SymbolSelector, Task, TextEdit};
@@ -155,6 +156,18 @@ fn every_fact(index: &Index<'_>) -> Vec<String> {
     facts
 }
 
+/// What the tables of declared names hold, and the declarations that they lead to.
+fn declared_names(index: &Index<'_>) -> Vec<String> {
+    let (scope, listed) = (index.whole_solution(), Mutex::new(BTreeSet::new()));
+    let list = |name: &str| Some(listed.lock().unwrap().insert(name.to_owned())).map(drop);
+    index.search(&scope, "", list).unwrap();
+    let holders = |name: String| {
+        let files = index.read(&scope, &Need::declarations([&name])).unwrap();
+        format!("{name} {:?}", files.iter().map(|file| file.document()).collect::<Vec<_>>())
+    };
+    listed.into_inner().unwrap().into_iter().map(holders).collect()
+}
+
 #[test]
 fn an_updated_index_answers_as_a_fresh_one_does() {
     let (fixture, cache, task) = (Fixture::new(FILES), tempfile::tempdir().unwrap(), Task::default());
@@ -174,7 +187,12 @@ fn an_updated_index_answers_as_a_fresh_one_does() {
         let fresh = IndexStore::new(scratch.path(), worker());
         let answers = |store: &IndexStore| {
             let index = store.at(&solution, &task);
-            [ASKED.iter().flat_map(|name| references(&index, name)).collect(), every_fact(&index)].concat()
+            [
+                ASKED.iter().flat_map(|name| references(&index, name)).collect(),
+                declared_names(&index),
+                every_fact(&index),
+            ]
+            .concat()
         };
         let expected = answers(&fresh);
         assert_eq!(answers(&updated), expected, "round {round}");
@@ -192,7 +210,10 @@ fn an_updated_index_answers_as_a_fresh_one_does() {
 fn each_edit_to_a_full_index_leaves_the_facts_of_a_fresh_one() {
     let (fixture, cache, task) = (Fixture::new(FILES), tempfile::tempdir().unwrap(), Task::default());
     let (mut solution, worker) = (fixture.load(cache.path()), Arc::new(Worker::new(sdk().clone(), cache.path())));
-    let facts = |store: &IndexStore, solution: &Solution| every_fact(&store.at(solution, &task));
+    let facts = |store: &IndexStore, solution: &Solution| {
+        let index = store.at(solution, &task);
+        [declared_names(&index), every_fact(&index)].concat()
+    };
     let (running, stored) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let running = IndexStore::new(running.path(), worker.clone());
     for edit in EDITS.into_iter().chain(EDITS) {
@@ -202,6 +223,33 @@ fn each_edit_to_a_full_index_leaves_the_facts_of_a_fresh_one() {
         let reopened = IndexStore::new(stored.path(), worker.clone());
         assert_eq!(facts(&reopened, &solution), expected, "{edit:?}: from disk");
         reopened.flush();
+    }
+}
+
+#[test]
+fn edits_to_an_index_from_disk_leave_the_facts_of_a_fresh_one_even_if_parts_were_trimmed() {
+    let (fixture, cache, task) = (Fixture::new(FILES), tempfile::tempdir().unwrap(), Task::default());
+    let (before, worker) = (fixture.load(cache.path()), Arc::new(Worker::new(sdk().clone(), cache.path())));
+    let after = before.apply(&[swap(&before, ("Core/Order.cs", "/*overload*/", "public void Add(int few) { }"))]);
+    let after = after.unwrap();
+    let facts = |store: &IndexStore, solution: &Solution| {
+        let index = store.at(solution, &task);
+        [declared_names(&index), every_fact(&index)].concat()
+    };
+    let expected = facts(&IndexStore::new(cache.path(), worker.clone()), &after);
+    for is_trimmed in [false, true] {
+        let stored = tempfile::tempdir().unwrap();
+        let first = IndexStore::new(stored.path(), worker.clone());
+        first.fill(&before, &task).unwrap();
+        first.flush();
+        let entries = walkdir::WalkDir::new(stored.path()).into_iter().flatten();
+        let members = entries.filter(|it| it.file_type().is_file() && it.path().to_string_lossy().contains("members"));
+        let members: Vec<_> = members.collect();
+        assert_eq!(members.len(), 3);
+        members.iter().filter(|_| is_trimmed).for_each(|file| std::fs::remove_file(file.path()).unwrap());
+        let reopened = IndexStore::new(stored.path(), worker.clone());
+        assert_ne!(facts(&reopened, &before), expected);
+        assert_eq!(facts(&reopened, &after), expected, "trimmed: {is_trimmed}");
     }
 }
 

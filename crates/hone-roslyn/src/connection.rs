@@ -220,13 +220,14 @@ impl Connection {
         } else if is_call {
             let held =
                 state.calls.values().filter_map(|(_, solution)| solution.as_ref()).chain(&state.recent_solutions);
-            let solution = held.into_iter().find(|solution| Some(solution.fingerprint()) == header.solution).cloned();
+            let held: Vec<_> = held.cloned().collect();
             drop(state);
+            let solution = held.iter().find(|solution| Some(solution.fingerprint()) == header.solution);
             let solution =
                 solution.ok_or_else(|| Error::new(ErrorCode::Cancelled, "The call that needed this has ended."));
             self.reply(
                 header.id,
-                solution.and_then(|solution| pull::answer(&solution, &header.method.unwrap_or_default(), &body)),
+                solution.and_then(|solution| pull::answer(solution, &held, &header.method.unwrap_or_default(), &body)),
             );
         }
     }

@@ -7,6 +7,7 @@ use hone_model::{
     Solution,
 };
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
 use crate::generators::idle_generators;
@@ -41,15 +42,15 @@ struct SettingsEntry<'a> {
     analyzers: &'a [Binary],
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 struct FileEntry<'a> {
     path: &'a Path,
     kind: DocumentKind,
     fingerprint: Fingerprint,
 }
 
-pub(crate) fn answer(solution: &Solution, method: &str, question: &[u8]) -> Result<Vec<u8>> {
-    let project = || serde_json::from_slice::<ProjectId>(question).map_err(Error::internal);
+/// `held` are the solutions that the worker may have seen lately.
+pub(crate) fn answer(solution: &Solution, held: &[Solution], method: &str, question: &[u8]) -> Result<Vec<u8>> {
     match method {
         "Snapshot" => {
             let (mut settings, mut fingerprints) = (Fingerprinter::default(), Vec::new());
@@ -70,7 +71,7 @@ pub(crate) fn answer(solution: &Solution, method: &str, question: &[u8]) -> Resu
             }
         })),
         "Settings" => {
-            let project = solution.project(project()?);
+            let project = solution.project(parse(question)?);
             let entry = SettingsEntry {
                 name: &project.name,
                 directory: project.directory(),
@@ -83,23 +84,33 @@ pub(crate) fn answer(solution: &Solution, method: &str, question: &[u8]) -> Resu
             serde_json::to_vec(&entry).map_err(Error::internal)
         }
         "Files" => {
-            let compiled = solution.documents_of(project()?).filter(|document| document.kind != DocumentKind::Unbound);
-            to_json(compiled.map(|document| FileEntry {
-                path: &document.path,
-                kind: document.kind,
-                fingerprint: document.text.fingerprint(),
-            }))
+            // A file that stands at the same position in the version which the worker knows is sent as null.
+            let (id, known): (ProjectId, Option<Fingerprint>) = parse(question)?;
+            let is_known = |other: &&Solution| {
+                other.project_ids().any(|other_id| other_id == id) && Some(other.project_fingerprint(id)) == known
+            };
+            let mut earlier = held.iter().find(is_known).into_iter().flat_map(|other| files_of(other, id));
+            to_json(files_of(solution, id).map(|file| (earlier.next().as_ref() != Some(&file)).then_some(file)))
         }
         "IdleGenerators" => {
-            let (project, has_top_level_statements) = serde_json::from_slice(question).map_err(Error::internal)?;
+            let (project, has_top_level_statements) = parse(question)?;
             to_json(idle_generators(solution, project, has_top_level_statements).into_iter())
         }
         "Texts" => {
-            let paths: Vec<PathBuf> = serde_json::from_slice(question).map_err(Error::internal)?;
+            let paths: Vec<PathBuf> = parse(question)?;
             to_json(paths.iter().map(|path| solution.document(path).map(|document| document.text.as_str())))
         }
         _ => Err(Error::internal(format!("The worker asked for '{method}', which the host does not know."))),
     }
+}
+
+fn files_of(solution: &Solution, project: ProjectId) -> impl Iterator<Item = FileEntry<'_>> {
+    let compiled = solution.documents_of(project).filter(|document| document.kind != DocumentKind::Unbound);
+    compiled.map(|it| FileEntry { path: &it.path, kind: it.kind, fingerprint: it.text.fingerprint() })
+}
+
+fn parse<T: DeserializeOwned>(question: &[u8]) -> Result<T> {
+    serde_json::from_slice(question).map_err(Error::internal)
 }
 
 fn to_json(items: impl Iterator<Item = impl Serialize>) -> Result<Vec<u8>> {

@@ -13,7 +13,7 @@ request!(WarmUp -> String);
 #[derive(Serialize)]
 pub struct ReadSurfaces<'a> {
     pub projects: &'a [ProjectId],
-    /// For each project, a surface whose outline need not be sent.
+    /// For each project, a surface whose outline need not be sent again.
     pub known: &'a [Option<Fingerprint>],
 }
 request!(ReadSurfaces<'a> -> Vec<Surface>);
@@ -35,17 +35,23 @@ pub struct Surface {
 /// What a surface holds.
 #[derive(Deserialize)]
 pub struct Outline {
-    /// Like the surface's fingerprint, but leaves out `members`.
+    /// Like the surface's fingerprint, but leaves out the [`Members`].
     pub frame: Fingerprint,
-    pub members: Members,
-    /// For each source and then each generated file, the names that it declares, between spaces.
-    pub names: Vec<String>,
-    /// Likewise, the tokens of its base lists and alias targets.
-    pub mentions: Vec<String>,
+    /// Each source, then each generated file. `None` stands for the file at that position of the known surface.
+    pub files: Vec<Option<FileOutline>>,
 }
 
-/// The methods, properties, fields and events that matter only to code which looks up their name.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Deserialize)]
+pub struct FileOutline {
+    /// The names that it declares, between spaces.
+    pub names: String,
+    /// Likewise, the tokens of its base lists and alias targets.
+    pub mentions: String,
+    pub members: Members,
+}
+
+/// A file's methods, properties, fields and events that matter only to code which looks up their name.
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Members {
     pub names: Vec<String>,

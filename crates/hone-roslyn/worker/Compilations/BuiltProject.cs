@@ -5,6 +5,7 @@ internal sealed class BuiltProject
 {
     private static readonly ConcurrentDictionary<Guid, Recent<BuiltProject>> Versions = new();
     private static readonly WeakCache<CompilationReference> BySurface = new();
+    private static readonly WeakCache<FileSurface[]> FilesBySurface = new();
     private readonly CSharpCompilation ungenerated;
     private readonly GeneratorDriver driver;
     private readonly string[] idleGenerators;
@@ -35,7 +36,9 @@ internal sealed class BuiltProject
         GeneratorResults = driver.GetRunResult();
         Compilation = ungenerated.AddSyntaxTrees(GeneratorResults.GeneratedTrees);
         trees = Compilation.SyntaxTrees.DistinctBy(tree => tree.FilePath).ToDictionary(tree => tree.FilePath);
-        Surface = Surfaces.Combine(Compilation.SyntaxTrees.Select(tree => FileSurface.Of(tree).Whole));
+        var files = Compilation.SyntaxTrees.Select(FileSurface.Of).ToArray();
+        Surface = Surfaces.Combine(files.Select(file => file.Whole));
+        Files = FilesBySurface.Get(Surface, () => files);
         DeepSurface = Surfaces.Combine([entry.Settings, Surface, .. dependencies.Select(built => built.DeepSurface)]);
         Reference = BySurface.Get(DeepSurface, () => Compilation.ToMetadataReference());
     }
@@ -49,6 +52,9 @@ internal sealed class BuiltProject
     /// <summary>A fingerprint of the project's declarations, generated ones included.</summary>
     public string Surface { get; }
 
+    /// <summary>What <see cref="Surface"/> covers: each source, then each generated file.</summary>
+    public FileSurface[] Files { get; }
+
     /// <summary>Covers the settings and the surfaces of the referenced projects too.</summary>
     public string DeepSurface { get; }
 
@@ -57,6 +63,9 @@ internal sealed class BuiltProject
     /// theirs alone. Its syntax may be out of date, so never take a position from another project's symbol.
     /// </summary>
     private CompilationReference Reference { get; }
+
+    /// <summary>The files of a surface, if some compilation still has it.</summary>
+    public static FileSurface[]? FilesOf(string surface) => FilesBySurface.Find(surface);
 
     public SyntaxTree Tree(string path) =>
         trees.GetValueOrDefault(path) ?? throw new Refusal("DocumentNotFound", $"{path} is not a C# source of {Compilation.AssemblyName}.");

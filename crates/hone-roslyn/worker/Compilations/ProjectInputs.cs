@@ -1,7 +1,7 @@
 namespace Hone.Worker;
 
 /// <summary>A project's settings and files, without the projects that it references.</summary>
-internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] Files, ConfigOptions Config)
+internal sealed record ProjectInputs(string Fingerprint, ProjectSettings Settings, SourceFile[] Files, ConfigOptions Config)
 {
     private static readonly ConcurrentDictionary<Guid, Recent<ProjectInputs>> Versions = new();
     private static readonly WeakCache<ProjectSettings> KnownSettings = new();
@@ -20,7 +20,9 @@ internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] File
         var versions = Versions.GetOrAdd(entry.Guid, _ => new(3));
         return versions.Get(snapshot.Fingerprints[project], async () =>
         {
-            var files = await SourceFile.Of(snapshot, await Host.Ask<FileEntry[]>("Files", project, snapshot.Id));
+            var latest = versions.Finished().FirstOrDefault();
+            var entries = await Host.Ask<FileEntry?[]>("Files", new object?[] { project, latest?.Fingerprint }, snapshot.Id);
+            var files = await SourceFile.Of(snapshot, entries, latest?.Files ?? []);
             if (KnownSettings.Find(entry.Settings) is not { } settings)
             {
                 var created = new ProjectSettings(await Host.Ask<SettingsEntry>("Settings", project, snapshot.Id));
@@ -28,7 +30,7 @@ internal sealed record ProjectInputs(ProjectSettings Settings, SourceFile[] File
             }
             var configs = Array.FindAll(files, file => file.Kind == FileKind.AnalyzerConfig);
             var config = versions.Finished().Select(earlier => earlier.Config).FirstOrDefault(earlier => earlier.Files.SequenceEqual(configs));
-            return new(settings, files, config ?? new(configs));
+            return new(snapshot.Fingerprints[project], settings, files, config ?? new(configs));
         });
     }
 

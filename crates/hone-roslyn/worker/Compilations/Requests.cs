@@ -30,7 +30,9 @@ internal sealed record ReadSurfaces(int[] Projects, Guid?[] Known) : IRequest
 
     private sealed record Members(string[] Names, string[] Fingerprints, string[] InConstants);
 
-    private sealed record Outline(string Frame, Members Members, string[] Names, string[] Mentions);
+    private sealed record FileOutline(string Names, string Mentions, Members Members);
+
+    private sealed record Outline(string Frame, FileOutline?[] Files);
 
     private sealed record Surface(Guid Fingerprint, Outline? Outline, bool HasGenerators, GeneratedFile[] Generated, string[] Failures);
 
@@ -43,14 +45,16 @@ internal sealed record ReadSurfaces(int[] Projects, Guid?[] Known) : IRequest
             .Select(analyzer => $"{analyzer.FullPath} did not load: {AnalyzerLoader.Failures[analyzer]}");
         var generated = built.GeneratorResults.GeneratedTrees.Select(tree => new GeneratedFile(tree.FilePath, tree.GetText().ToString()));
         var fingerprint = Guid.Parse(built.Surface);
-        return new Surface(fingerprint, fingerprint == known ? null : OutlineOf(built), !built.GeneratorResults.Results.IsEmpty, [.. generated], [.. crashes, .. unloaded]);
+        return new Surface(fingerprint, fingerprint == known ? null : OutlineOf(built.Files, known), !built.GeneratorResults.Results.IsEmpty, [.. generated], [.. crashes, .. unloaded]);
     }));
 
-    private static Outline OutlineOf(BuiltProject built)
+    private static Outline OutlineOf(FileSurface[] files, Guid? known)
     {
-        var files = built.Compilation.SyntaxTrees.Select(FileSurface.Of).ToList();
-        var members = files.SelectMany(file => file.Members).ToList();
-        var listed = new Members([.. members.Select(member => member.Name)], [.. members.Select(member => member.Fingerprint)], [.. files.SelectMany(file => file.InConstants).Distinct()]);
-        return new(Surfaces.Combine(files.Select(file => file.Frame)), listed, [.. files.Select(file => file.Names)], [.. files.Select(file => file.Mentions)]);
+        var earlier = BuiltProject.FilesOf($"{known:N}") ?? [];
+        var outlines = files.Select((file, index) => file.Whole == earlier.ElementAtOrDefault(index)?.Whole ? null : OutlineOf(file));
+        return new(Surfaces.Combine(files.Select(file => file.Frame)), [.. outlines]);
     }
+
+    private static FileOutline OutlineOf(FileSurface file) => new(file.Names, file.Mentions,
+        new([.. file.Members.Select(member => member.Name)], [.. file.Members.Select(member => member.Fingerprint)], [.. file.InConstants]));
 }

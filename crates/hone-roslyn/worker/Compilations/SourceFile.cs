@@ -26,13 +26,14 @@ internal sealed class SourceFile(FileEntry entry, string content) : AdditionalTe
     public SyntaxTree Parse(ProjectSettings settings) =>
         trees.Get(settings.ParseKey, () => CSharpSyntaxTree.ParseText(Text, settings.ParseOptions, Path));
 
-    public static async Task<SourceFile[]> Of(Snapshot snapshot, FileEntry[] entries)
+    /// <param name="entries">Null stands for the file at the same position of <paramref name="earlier"/>.</param>
+    public static async Task<SourceFile[]> Of(Snapshot snapshot, FileEntry?[] entries, SourceFile[] earlier)
     {
         static string Key(FileEntry entry) => $"{entry.Fingerprint}{entry.Kind}{entry.Path}";
-        var known = Array.ConvertAll(entries, entry => Files.Find(Key(entry)));
-        var missing = entries.Where((_, index) => known[index] is null).Select(entry => entry.Path).ToArray();
-        var texts = new Queue<string>(await Host.Ask<string[]>("Texts", missing, snapshot.Id));
+        var known = entries.Select((entry, index) => entry is null ? earlier[index] : Files.Find(Key(entry))).ToArray();
+        var missing = entries.Where((_, index) => known[index] is null).Select(entry => entry!.Path).ToArray();
+        var texts = new Queue<string>(missing.Length == 0 ? [] : await Host.Ask<string[]>("Texts", missing, snapshot.Id));
         SourceFile Add(FileEntry entry, string text) => Files.Get(Key(entry), () => new(entry, text));
-        return [.. entries.Select((entry, index) => known[index] ?? Add(entry, texts.Dequeue()))];
+        return [.. entries.Select((entry, index) => known[index] ?? Add(entry!, texts.Dequeue()))];
     }
 }
