@@ -31,8 +31,8 @@ jobs:
           dotnet-version: 10.0.x
       - name: Build
         run: |
-          rustup toolchain install 1.95.0 --profile minimal --target "$TARGET"
-          cargo +1.95.0 install --locked --path crates/hone --target "$TARGET" --root built
+          rustup toolchain install 1.100.1 --profile minimal --target "$TARGET"
+          cargo +1.100.1 install --locked --path crates/hone --target "$TARGET" --root built
       - name: Rename a symbol in the sample
         run: |
           built/bin/hone rename Order.Total Subtotal --commit --solution samples/shop/Shop.slnx

@@ -24,7 +24,7 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
 
 pub fn write(path: &Path, value: &impl Serialize) {
     let write = || -> io::Result<()> {
-        let (content, directory) = (postcard::to_stdvec(value).map_err(io::Error::other)?, path.with_file_name(""));
+        let (content, directory) = (postcard::to_vec(value).map_err(io::Error::other)?, path.with_file_name(""));
         fs::create_dir_all(&directory)?;
         let mut file = tempfile::NamedTempFile::new_in(directory)?;
         file.write_all(&content)?;

@@ -90,7 +90,7 @@ impl Disk for RealDisk {
             NameChange::Rename(from, to) => platform::rename(from, to),
             NameChange::RenameNew(from, to) => platform::rename_new(from, to),
             NameChange::Exchange(first, second) => {
-                platform::exchange(first, second)?.then_some(()).ok_or(io::ErrorKind::Unsupported.into())
+                platform::exchange(first, second)?.ok_or(io::ErrorKind::Unsupported.into())
             }
             NameChange::CreateLink { path, destination } => platform::create_link(path, destination),
             NameChange::CreateDirectory(path) => fs::create_dir(path),

@@ -48,7 +48,7 @@ impl Journal {
         bytes.extend(MAGIC);
         bytes.extend(VERSION.to_le_bytes());
         bytes.resize(BODY_START, 0);
-        postcard::to_io(self, &mut bytes).map_err(|_| io::Error::other("a path is not valid Unicode"))?;
+        postcard::to_extend(self, &mut bytes).map_err(|_| io::Error::other("a path is not valid Unicode"))?;
         let checksum = Sha256::digest(&bytes[BODY_START..]);
         bytes[CHECKSUM_START..BODY_START].copy_from_slice(&checksum);
         Ok(bytes)

@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::assert_matches;
 use std::fs::{self, File};
 
 use hone_commit::{Change, CommitError, ConflictKind, Phase, Plan, Store};
@@ -44,7 +45,7 @@ fn an_edit_with_the_same_size_and_time_is_a_conflict() {
     fs::write(&edited, "odd").unwrap();
     File::options().write(true).open(&edited).unwrap().set_modified(time).unwrap();
     let expected = site.files();
-    assert!(matches!(planned.lock(&site.store), Err(CommitError::Conflict { kind: ConflictKind::Changed, .. })));
+    assert_matches!(planned.lock(&site.store), Err(CommitError::Conflict { kind: ConflictKind::Changed, .. }));
     site.assert_settled(&expected);
 }
 
@@ -62,9 +63,9 @@ fn a_plan_that_disagrees_with_the_disk_is_refused() {
         (vec![replace("a.cs", "a", "x"), replace("dir/../a.cs", "a", "y")], ConflictKind::ChangedTwice),
     ] {
         let outcome = apply(&site, changes);
-        assert!(matches!(outcome, Err(CommitError::Conflict { kind, .. }) if kind == expected), "{outcome:?}");
+        assert_matches!(outcome, Err(CommitError::Conflict { kind, .. }) if kind == expected);
     }
-    assert!(matches!(apply(&site, vec![create("a.cs/under/a/file.cs")]), Err(CommitError::PreparationFailed(_))));
+    assert_matches!(apply(&site, vec![create("a.cs/under/a/file.cs")]), Err(CommitError::PreparationFailed(_)));
     site.assert_settled(&initial);
 }
 
@@ -95,7 +96,7 @@ fn oversized_commits_are_refused() {
     let huge_file = vec![create("big.cs".into(), (128 << 20) + 1)];
     let huge_list = (0..60_000).map(|number| create(format!("{number:0250}"), 0)).collect();
     for (changes, limit) in [(huge_file, 128), (huge_list, 16)] {
-        assert!(matches!(apply(&site, changes), Err(CommitError::Capacity { limit_mib, .. }) if limit_mib == limit));
+        assert_matches!(apply(&site, changes), Err(CommitError::Capacity { limit_mib, .. }) if limit_mib == limit);
     }
 }
 
@@ -129,7 +130,7 @@ fn overlapping_roots_exclude_each_other_even_with_different_state_directories() 
 #[test]
 fn a_file_in_place_of_the_lock_directory_fails_the_lock() {
     let site = Site::new(&files(&[(".vs", ""), ("a.cs", "a")]));
-    assert!(matches!(apply(&site, vec![replace("a.cs", "a", "b")]), Err(CommitError::LockFailed(_))));
+    assert_matches!(apply(&site, vec![replace("a.cs", "a", "b")]), Err(CommitError::LockFailed(_)));
 }
 
 #[cfg(unix)]
@@ -169,7 +170,7 @@ mod unix {
         site.assert_settled(&files(&[("link.cs", "b"), ("real.cs", "b")]));
 
         let delete = |old: &str| Change::Delete { path: "link.cs".into(), old: old.into() };
-        assert!(matches!(apply(&site, vec![delete("a")]), Err(CommitError::Conflict { .. })));
+        assert_matches!(apply(&site, vec![delete("a")]), Err(CommitError::Conflict { .. }));
         apply(&site, vec![delete("b"), replace("real.cs", "b", "c")]).unwrap();
         site.assert_settled(&files(&[("real.cs", "c")]));
     }
@@ -181,7 +182,7 @@ mod unix {
         let changes = vec![Change::Delete { path: "link.cs".into(), old: "a".into() }, replace("z.cs", "z", "y")];
         let locked = Plan::new(&site.root, &site.root, changes).unwrap().lock(&site.store).unwrap();
         fs::write(site.root.join("z.cs"), "saved").unwrap();
-        assert!(matches!(locked.apply(|_, _| {}), Err(CommitError::Conflict { .. })));
+        assert_matches!(locked.apply(|_, _| {}), Err(CommitError::Conflict { .. }));
         assert!(site.root.join("link.cs").is_symlink());
         site.assert_settled(&files(&[("link.cs", "a"), ("real.cs", "a"), ("z.cs", "saved")]));
     }
@@ -191,7 +192,7 @@ mod unix {
         let site = Site::new(&files(&[("elsewhere/", "")]));
         let planned = plan(&site.root, &Files::new(), &files(&[("dir/a.cs", "a")])).unwrap();
         symlink("elsewhere", site.root.join("dir")).unwrap();
-        assert!(matches!(planned.lock(&site.store), Err(CommitError::Conflict { .. })));
+        assert_matches!(planned.lock(&site.store), Err(CommitError::Conflict { .. }));
     }
 
     #[test]

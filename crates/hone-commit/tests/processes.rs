@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::assert_matches;
 use std::io::{BufRead, BufReader, Lines, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStderr, Command, Stdio};
@@ -151,8 +152,8 @@ fn a_record_is_left_alone_while_its_owner_lives() {
 
     let [report] = &site.store.recover().unwrap()[..] else { panic!() };
     assert!(report.live && report.state == RecoveryState::Applying && !report.blocks(&site.root));
-    assert!(matches!(site.store.keep_current_files(&report.commit_id), Err(ResolveError::InUse(_))));
-    assert!(matches!(commit(&site.root, &site.store, &before, &after), Err(CommitError::LockHeld { .. })));
+    assert_matches!(site.store.keep_current_files(&report.commit_id), Err(ResolveError::InUse(_)));
+    assert_matches!(commit(&site.root, &site.store, &before, &after), Err(CommitError::LockHeld { .. }));
     assert_eq!(site.files(), midway);
 
     drop(child);

@@ -119,9 +119,10 @@ impl<'a> NamePattern<'a> {
                 .flatten();
         }
         if let Some(wanted) = &self.parameters {
-            let types = symbol.parameters.iter().map(|parameter| {
-                symbol.type_data(parameter.r#type).map(|data| simple_type(&data.display)).unwrap_or_default()
-            });
+            let types = symbol
+                .parameters
+                .iter()
+                .map(|parameter| symbol.type_data(parameter.r#type).map_or_default(|data| simple_type(&data.display)));
             let takes_parameters = symbol.kind == SymbolKind::Method || symbol.name == "this";
             let is_alike = |((actual, parameter), wanted): ((String, &ParameterData), &String)| {
                 *wanted == actual || wanted.strip_suffix(&parameter.name) == Some(&actual)
@@ -162,9 +163,7 @@ fn segments_of(path: &str) -> Vec<(&str, Option<usize>)> {
         split_outside_brackets(path, '.').into_iter().map(|segment| segment.trim().trim_start_matches(['@', '~']));
     segments
         .map(|segment| match (segment.split_once('<'), segment.split_once('`')) {
-            (Some((name, arguments)), _) => {
-                (name, Some(split_outside_brackets(arguments.strip_suffix('>').unwrap_or(arguments), ',').len()))
-            }
+            (Some((name, arguments)), _) => (name, Some(split_outside_brackets(arguments.trim_suffix('>'), ',').len())),
             (None, Some((name, arity))) => (name, arity.trim_start_matches('`').parse().ok()),
             (None, None) => (segment, None),
         })

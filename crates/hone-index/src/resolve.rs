@@ -204,7 +204,7 @@ fn selectors_of(candidates: &[(Symbol, Option<Location>)]) -> String {
 fn word_at(location: &Location) -> Option<Location> {
     let text = &location.document().text;
     let (before, after) = text.as_str().split_at(text.bytes_of(location.span).start);
-    let after = if before.ends_with(is_word_part) { after } else { after.strip_prefix('@').unwrap_or(after) };
+    let after = if before.ends_with(is_word_part) { after } else { after.trim_prefix('@') };
     let middle = text.as_str().len() - after.len();
     let (start, end) = (
         text.as_str()[..middle].trim_end_matches(is_word_part).len(),

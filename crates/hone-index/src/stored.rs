@@ -21,7 +21,7 @@ struct Shared<T> {
 
 impl<T: Serialize + DeserializeOwned> Stored<T> {
     pub(crate) fn new(value: &T) -> Self {
-        let bytes = postcard::to_stdvec(value).expect("facts come from JSON, so their paths are text");
+        let bytes = postcard::to_vec(value).expect("facts come from JSON, so their paths are text");
         let bytes = lz4_flex::block::compress_prepend_size(&bytes).as_slice().into();
         Self(Arc::new(Shared { bytes, value: OnceLock::new() }))
     }

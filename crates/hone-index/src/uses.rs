@@ -32,7 +32,7 @@ impl Uses {
         for of_target in facts.chunk_by(|one, other| one.target == other.target) {
             for fact in of_target {
                 let row: Row = (fact.span, enclosing.insert_full(fact.enclosing).0, fact.roles);
-                postcard::to_io(&row, &mut uses.rows).expect("a vector takes any write");
+                postcard::to_extend(&row, &mut uses.rows).expect("a vector takes any write");
             }
             uses.targets.extend(of_target[0].target.0.to_le_bytes());
             uses.targets.extend((uses.rows.len() as u32).to_le_bytes());
@@ -99,7 +99,7 @@ mod tests {
                 roles: Roles::from_bits_truncate(random.u16(..)),
             };
             let mut facts: Vec<_> = (0..count * 3).map(&mut fact).collect();
-            let stored: Uses = postcard::from_bytes(&postcard::to_stdvec(&Uses::new(facts.clone())).unwrap()).unwrap();
+            let stored: Uses = postcard::from_bytes(&postcard::to_vec(&Uses::new(facts.clone())).unwrap()).unwrap();
             facts.sort();
             facts.dedup();
             assert_eq!(stored.all(), facts);

@@ -159,7 +159,7 @@ fn every_fact(index: &Index<'_>) -> Vec<String> {
 /// What the tables of declared names hold, and the declarations that they lead to.
 fn declared_names(index: &Index<'_>) -> Vec<String> {
     let (scope, listed) = (index.whole_solution(), Mutex::new(BTreeSet::new()));
-    let list = |name: &str| Some(listed.lock().unwrap().insert(name.to_owned())).map(drop);
+    let list = |name: &str| listed.lock().unwrap().insert(name.to_owned()).then_some(());
     index.search(&scope, "", list).unwrap();
     let holders = |name: String| {
         let files = index.read(&scope, &Need::declarations([&name])).unwrap();

@@ -101,7 +101,7 @@ impl Cache {
 
     pub fn records(&self) -> Records {
         let stored = hone_cache::read::<(Environment, Records)>(&self.directory.join("records"));
-        stored.filter(|(environment, _)| environment.is_current()).map(|(_, records)| records).unwrap_or_default()
+        stored.filter(|(environment, _)| environment.is_current()).map_or_default(|(_, records)| records)
     }
 
     pub fn store_outcome(&self, outcome: &Outcome) {

@@ -57,7 +57,7 @@ impl Sdk {
                 None => {}
             }
         }
-        let place = explicit_dotnet.map(|path| format!(" at {}", path.display())).unwrap_or_default();
+        let place = explicit_dotnet.map_or_default(|path| format!(" at {}", path.display()));
         let found = if too_old.is_empty() { String::new() } else { format!(", only {}", too_old.join(" and ")) };
         let remedy = "Install one from https://dotnet.microsoft.com/download, or point --dotnet or DOTNET_ROOT at one.";
         let message = format!("No .NET SDK {OLDEST_MAJOR_VERSION} or later was found{place}{found}. {remedy}");

@@ -161,7 +161,7 @@ impl Fixture {
         let mut command = sdk().command();
         let output = command.args(arguments).envs(runtime).current_dir(&self.root).stdin(Stdio::null()).output();
         let output = output.expect("dotnet starts");
-        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let text = String::from_utf8_lossy_owned([output.stdout, output.stderr].concat());
         if output.status.success() { Ok(text) } else { Err(text) }
     }
 

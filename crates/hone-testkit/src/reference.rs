@@ -58,7 +58,7 @@ fn rows(object: &Value, prefix: &str) -> String {
     {
         let is_required = object["required"].as_array().is_some_and(|names| names.contains(&name.as_str().into()));
         let bold = if is_required { "**" } else { "" };
-        let default = schema.get("default").map(|default| format!("`{default}`")).unwrap_or_default();
+        let default = schema.get("default").map_or_default(|default| format!("`{default}`"));
         let notes = text(&schema["description"]).replace('|', "\\|");
         writeln!(table, "| {bold}`{prefix}{name}`{bold} | {} | {default} | {notes} |", type_of(schema)).unwrap();
         if name != "expectedSnapshot" {

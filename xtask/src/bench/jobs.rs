@@ -209,7 +209,7 @@ fn empty_call(bench: &Bench<'_>, report: &mut Report) -> Result<()> {
     let (mut server, _) = <Server as Contender>::start(bench)?;
     let ping = |_| Ok(timed(|| Ok(server.result("ping", json!({}))))?.as_secs_f64());
     let times: Vec<_> = (0..PINGS).map(ping).collect::<Result<_>>()?;
-    report.note("An MCP `ping`", median(&times).map(time).unwrap_or_default());
+    report.note("An MCP `ping`", median(&times).map_or_default(time));
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! What recovery does with the records that it finds.
 
+use std::assert_matches;
 use std::path::PathBuf;
 use std::{fs, io};
 
@@ -83,7 +84,7 @@ fn a_conflict_is_kept_until_the_user_settles_it() {
             let versions = ["old/a.cs", "new/a.cs", "old/gone.cs", "new/made/deep/c.cs"].map(|path| &saved[path]);
             assert_eq!(versions, ["old a", "new a", "old gone", "new c"]);
             site.assert_settled(&expected);
-            assert!(matches!(site.store.keep_current_files(&records[0].commit_id), Err(ResolveError::NotFound(_))));
+            assert_matches!(site.store.keep_current_files(&records[0].commit_id), Err(ResolveError::NotFound(_)));
         }
     }
 }
@@ -133,7 +134,7 @@ fn a_record_outside_the_allowed_roots_is_untouched() {
     let narrow = Store::open(site.store.directory(), &[site.root.join("sub")]).unwrap();
     let [report] = &narrow.recover().unwrap()[..] else { panic!() };
     assert_eq!((report.obstacle, &report.solution), (Some(Obstacle::OutsideAllowedRoots), &None));
-    assert!(matches!(narrow.keep_current_files(&report.commit_id), Err(ResolveError::OutsideAllowedRoots(_))));
+    assert_matches!(narrow.keep_current_files(&report.commit_id), Err(ResolveError::OutsideAllowedRoots(_)));
     assert_eq!((site.files(), read_tree(site.store.directory())), before);
 
     Store::open(site.store.directory(), std::slice::from_ref(&site.root)).unwrap().recover().unwrap();

@@ -53,7 +53,7 @@ pub fn read_tree(root: &Path) -> Files {
             found.insert(format!("{name}/"), String::new());
             found.extend(read_tree(&entry.path()).into_iter().map(|(path, text)| (format!("{name}/{path}"), text)));
         } else {
-            found.insert(name, String::from_utf8_lossy(&fs::read(entry.path()).unwrap()).into_owned());
+            found.insert(name, String::from_utf8_lossy_owned(fs::read(entry.path()).unwrap()));
         }
     }
     found

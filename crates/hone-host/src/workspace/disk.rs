@@ -156,7 +156,7 @@ impl Disk {
         if self.loader.config.lifetime != Lifetime::Server {
             return;
         }
-        let of_inputs = self.inputs.as_ref().map(BuildInputs::directories).unwrap_or_default();
+        let of_inputs = self.inputs.as_ref().map_or_default(BuildInputs::directories);
         let of_sources = self.sources.paths().filter_map(|path| path.parent());
         let watcher = Watcher::new(of_inputs.iter().map(PathBuf::as_path).chain(of_sources));
         let watch = watcher.map(|watcher| {

@@ -75,7 +75,7 @@ impl Index<'_> {
         if let Some(known) = memory.find(key.project, |known| known.key == key.content) {
             return Ok(known);
         }
-        let lineage = Some(pass.key(self.lineage(project)?)).filter(|_| pass.reach() != Reach::Bodies);
+        let lineage = (pass.reach() != Reach::Bodies).then_some(pass.key(self.lineage(project)?));
         let markup = self.solution().documents_of(project).filter(|document| document.is_razor());
         let documents: Vec<_> = view.documents.iter().chain(markup).cloned().collect();
         let (diagnosis, part) = match self.store.disk.read(key) {

@@ -92,7 +92,7 @@ impl SourceText {
 /// A line's content, and whether it had a line end.
 fn without_line_end(line: &str) -> (&str, bool) {
     match line.strip_suffix('\n') {
-        Some(content) => (content.strip_suffix('\r').unwrap_or(content), true),
+        Some(content) => (content.trim_suffix('\r'), true),
         None => (line, false),
     }
 }

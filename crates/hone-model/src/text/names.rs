@@ -41,7 +41,7 @@ impl SourceText {
 
 /// The name that a token spells: without `@` and invisible characters, and with escapes such as `\u0054` read.
 pub fn value_of(token: &str) -> Cow<'_, str> {
-    let token = token.strip_prefix('@').unwrap_or(token);
+    let token = token.trim_prefix('@');
     if !token.contains(|character| character == '\\' || is_formatting(character)) {
         return token.into();
     }

@@ -39,7 +39,7 @@ impl Gaps {
     /// Starts with what the records show by themselves.
     pub fn new(solution: &SolutionFile, records: &Records) -> Self {
         let opened = solution.path.as_ref().or(solution.projects.first().map(|entry| &entry.path));
-        let directory = opened.map(|path| paths::parent(path).to_owned()).unwrap_or_default();
+        let directory = opened.map_or_default(|path| paths::parent(path).to_owned());
         let mut gaps = Self { directory, causes: BTreeMap::new(), missing_references: BTreeSet::new() };
         for record in records.values() {
             let errors = record.errors.iter().take(QUOTED_ERRORS).cloned().collect::<Vec<_>>().join(" ");

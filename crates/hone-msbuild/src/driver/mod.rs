@@ -72,7 +72,7 @@ impl Driver {
         let errors = thread::spawn(move || {
             let mut bytes = Vec::new();
             _ = stderr.read_to_end(&mut bytes);
-            String::from_utf8_lossy(&bytes).into_owned()
+            String::from_utf8_lossy_owned(bytes)
         });
         Ok(Self { child, lines, errors: Some(errors), started: SystemTime::now(), has_reported: false })
     }

@@ -57,8 +57,7 @@ impl SolutionDifference {
                     add(Change::Create { path, text, project });
                 }
                 (Some(path), Some((new_path, text))) => {
-                    let edits =
-                        solution.document(&path).map(|document| document.text.edits_towards(&text)).unwrap_or_default();
+                    let edits = solution.document(&path).map_or_default(|document| document.text.edits_towards(&text));
                     if !edits.is_empty() {
                         add(Change::Edit { path: path.clone(), edits });
                     }

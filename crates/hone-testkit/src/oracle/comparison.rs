@@ -158,7 +158,7 @@ impl<'a> Comparison<'a> {
         for (side, &id) in one_sided(&own, &ids) {
             let symbol = expected.iter().find(|symbol| symbol.id.as_deref() == id);
             let rule = symbol.and_then(|symbol| {
-                rules::for_symbol(symbol, &symbol.places.first().map(|place| self.line_at(place).1).unwrap_or_default())
+                rules::for_symbol(symbol, &symbol.places.first().map_or_default(|place| self.line_at(place).1))
             });
             self.note(question, side, id.unwrap_or_default().to_owned(), String::new(), rule);
         }

@@ -48,7 +48,7 @@ struct Block {
 /// Reads `2 Block ?-> 4 -> 3`, then one line for each operation.
 impl Item for Block {
     fn to_lines(&self) -> Vec<Line<'_>> {
-        let branch = |arrow, to: Option<usize>| to.map(|to| format!(" {arrow} {to}")).unwrap_or_default();
+        let branch = |arrow, to: Option<usize>| to.map_or_default(|to| format!(" {arrow} {to}"));
         let (conditional, next) =
             (branch("?->", self.conditional_successor), branch("->", self.fall_through_successor));
         let note = if self.is_reachable { "" } else { " unreachable" };
@@ -68,7 +68,7 @@ impl Item for Block {
 fn describe(depth: usize, kind: &str, r#type: &Option<String>, location: &Location) -> String {
     let (position, first_line) = (location.position(), location.text().lines().next().unwrap_or_default());
     let text: String = first_line.chars().take(TEXT_CHARACTERS).collect();
-    let r#type = r#type.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
+    let r#type = r#type.as_ref().map_or_default(|name| format!(" {name}"));
     format!("{:depth$}{kind}{type} {}:{} | {text}", "", position.line, position.column)
 }
 

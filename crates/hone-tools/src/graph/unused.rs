@@ -130,7 +130,7 @@ impl<'a> Usage<'a> {
     }
 
     fn may_use(&self, symbol: &Symbol) -> bool {
-        let short_name = symbol.name.strip_suffix("Attribute").unwrap_or(&symbol.name);
+        let short_name = symbol.name.trim_suffix("Attribute");
         self.used.contains(&symbol.id) || [short_name, &symbol.name].iter().any(|name| self.unexplained.contains(name))
     }
 }

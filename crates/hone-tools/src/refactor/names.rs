@@ -24,7 +24,7 @@ pub(super) type Names = BTreeSet<String>;
 /// Checks a name from a request, and gives it without any `@`.
 pub(super) fn parse(text: &str, field: &str) -> Result<String> {
     let name = text.trim();
-    let name = name.strip_prefix('@').unwrap_or(name);
+    let name = name.trim_prefix('@');
     let mut characters = name.chars();
     // The compiler reads UTF-16 units, so it takes no letter beyond the basic plane.
     let is_valid = characters.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))

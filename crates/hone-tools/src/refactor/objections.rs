@@ -40,7 +40,7 @@ impl Places {
     /// Fails with `code` unless there is no place.
     pub fn refuse(&self, code: ErrorCode, headline: &str) -> Result<()> {
         let Some((place, reason)) = self.0.first_key_value() else { return Ok(()) };
-        let at = place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+        let at = place.as_ref().map_or_default(|place| format!("{place}: "));
         let others = match self.0.len() {
             1 => String::new(),
             count if count <= PLACES_LISTED => format!(" There are {count} places in all."),

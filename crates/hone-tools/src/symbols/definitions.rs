@@ -32,7 +32,7 @@ struct Definition {
 
 impl Item for Definition {
     fn to_lines(&self) -> Vec<Line<'_>> {
-        self.location.as_ref().map(Item::to_lines).unwrap_or_default()
+        self.location.as_ref().map_or_default(Item::to_lines)
     }
 }
 

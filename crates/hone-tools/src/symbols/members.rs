@@ -69,7 +69,7 @@ impl QueryTool for GetSymbolMembers {
         let members = page.map(|member| {
             let declaration = declarations.get(&member.id);
             let owner = member.container().filter(|owner| *owner != symbol);
-            let from = owner.map(|owner| format!("{} | ", owner.name)).unwrap_or_default();
+            let from = owner.map_or_default(|owner| format!("{} | ", owner.name));
             Member {
                 symbol: member.to_ref(declaration.map(|declaration| declaration.location())),
                 signature: declaration.map(|declaration| from + &signature_of(declaration)),
@@ -108,7 +108,7 @@ struct Overload {
 impl Item for Overload {
     fn to_lines(&self) -> Vec<Line<'_>> {
         let names: Vec<_> = self.parameters.iter().map(|parameter| parameter.full.name.as_str()).collect();
-        let result = self.return_type.as_ref().map(|known| format!(" -> {}", known.compact)).unwrap_or_default();
+        let result = self.return_type.as_ref().map_or_default(|known| format!(" -> {}", known.compact));
         vec![Line::plain(format!("{} | ({}){result}", self.display_name, names.join(", ")))]
     }
 }

@@ -64,7 +64,7 @@ pub(super) fn parameters_of(symbol: &Symbol) -> Vec<Parameter> {
             _ if parameter.is_params => "params ",
             _ => "",
         };
-        let default = parameter.default_value.as_ref().map(|value| format!(" = {value}")).unwrap_or_default();
+        let default = parameter.default_value.as_ref().map_or_default(|value| format!(" = {value}"));
         let type_name = r#type.as_ref().map_or("?", |known| &known.compact);
         Forms {
             compact: format!("{keyword}{type_name} {}{default}", parameter.name),
@@ -115,7 +115,7 @@ pub(crate) fn visibility_of(symbol: &Symbol) -> Visibility {
 
 /// Whether it bears an attribute, named without the `Attribute` suffix, or one derived from it.
 pub(crate) fn has_attribute(symbol: &Symbol, wanted: impl Fn(&str) -> bool) -> bool {
-    symbol.attributes.iter().any(|name| wanted(name.strip_suffix("Attribute").unwrap_or(name)))
+    symbol.attributes.iter().any(|name| wanted(name.trim_suffix("Attribute")))
 }
 
 /// Refuses a symbol that a tool has no answer for.

@@ -53,7 +53,7 @@ pub fn err(lines: &[String]) {
 pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| {
         let trace = Some(Backtrace::capture()).filter(|trace| trace.status() == BacktraceStatus::Captured);
-        let report = format!("{panic}\n{}", trace.map(|trace| trace.to_string()).unwrap_or_default());
+        let report = format!("{panic}\n{}", trace.map_or_default(|trace| trace.to_string()));
         err(&report.lines().map(|line| paint(PLAIN, line)).collect::<Vec<_>>());
     }));
 }

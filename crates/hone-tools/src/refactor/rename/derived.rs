@@ -33,7 +33,7 @@ pub(super) fn names(
     for project in generating {
         let before = declared(proof.before, &proof.after, project)?;
         let after = declared(&proof.after, proof.before, project)?;
-        let owner_name = |symbol: &Symbol| symbol.container().map(|owner| owner.name.clone()).unwrap_or_default();
+        let owner_name = |symbol: &Symbol| symbol.container().map_or_default(|owner| owner.name.clone());
         let identity =
             |symbol: &Symbol| (owner_name(symbol).replace(&renaming.new, &renaming.old), symbol.name.clone());
         let only_in = |side: &[Symbol], other: &[Symbol]| {
@@ -88,7 +88,7 @@ pub(super) fn binding_partners(index: &Index<'_>, renaming: &Renaming) -> Result
 
 /// The part of a name that generators build on.
 pub(super) fn stem(name: &str) -> String {
-    name.strip_prefix("m_").unwrap_or(name).trim_start_matches('_').to_lowercase()
+    name.trim_prefix("m_").trim_start_matches('_').to_lowercase()
 }
 
 fn declared(side: &Index<'_>, other: &Index<'_>, project: ProjectId) -> Result<Vec<Symbol>> {

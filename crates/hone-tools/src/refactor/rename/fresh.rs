@@ -77,7 +77,7 @@ fn may_lean_on_rival(renaming: &Renaming) -> bool {
 fn may_depend_on(generated: &Document, name: &str, files: &[File]) -> bool {
     let stem = names::without_attribute_suffix(name).unwrap_or(name);
     let stem = stem.strip_prefix('I').filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(stem);
-    let stem = derived::stem(stem.strip_suffix("Async").unwrap_or(stem));
+    let stem = derived::stem(stem.trim_suffix("Async"));
     let text = &generated.text;
     let uses = files.iter().filter(|file| file.document().path == generated.path).flat_map(File::uses);
     let (of_libraries, others): (Vec<_>, Vec<_>) =

@@ -67,7 +67,7 @@ pub(super) fn relist(
             Entry::New(new) => pieces.push(Piece::Text(text.with_own_line_ends(new))),
         }
         let gap = if position + 1 == entries.len() {
-            commented.map(|gap| gap.replacen(',', "", 1)).unwrap_or_default()
+            commented.map_or_default(|gap| gap.replacen(',', "", 1))
         } else {
             commented.or(between.get(position).copied().filter(is_plain)).unwrap_or(&usual).to_owned()
         };
