@@ -26,8 +26,9 @@ pub struct Outcome {
 impl Default for Hone {
     fn default() -> Self {
         let executable = env::current_exe().expect("this process has an executable");
-        let profile = executable.ancestors().skip(1).find(|directory| !directory.ends_with("deps"));
-        let profile = profile.expect("the executable is in a directory");
+        // Tests lie several folders below their profile's directory, which is where Cargo keeps its lock.
+        let profile = executable.ancestors().find(|directory| directory.join(".cargo-lock").exists());
+        let profile = profile.expect("the executable is in Cargo's target directory");
         Self {
             binary: profile.join(format!("hone{}", env::consts::EXE_SUFFIX)),
             cache_directory: profile.with_file_name("hone-cache"),
