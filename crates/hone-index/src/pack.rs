@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use hone_model::{Document, Fingerprint, Span};
+use hone_model::{Document, Fingerprint, Span, value_of};
 use hone_roslyn::requests::{
     Coverage, DeclarationFact, Facts, FileWanted, FoundFacts, MappedPlace, Roles, Subkind, SymbolData, SymbolId,
     TypeData, TypeId,
@@ -65,7 +65,7 @@ pub(crate) struct FileFacts {
 
 /// Stands as the target of a name that did not bind, so that such uses are found as quickly as any other.
 pub(crate) fn unbound_id(name: &str) -> SymbolId {
-    SymbolId(Fingerprint::of(name.trim_start_matches('@')).to_u64())
+    SymbolId(Fingerprint::of(&*value_of(name)).to_u64())
 }
 
 fn path_hash(document: &Document) -> u64 {

@@ -219,7 +219,7 @@ impl Index<'_> {
             });
             let text = lowered.as_ref().unwrap_or(&document.text);
             let names = spellings.iter().map(|name| if is_basic { name.to_ascii_lowercase() } else { name.clone() });
-            let found = names.flat_map(|name| text.find_word(&name).collect::<Vec<_>>());
+            let found = names.flat_map(|name| text.find_name(&name).collect::<Vec<_>>());
             found.map(|bytes| solution.location(project, document, text.span_of(bytes))).collect::<Vec<_>>()
         };
         in_order(markup.chain(sources).flat_map(mentions))
@@ -312,7 +312,7 @@ pub fn inactive_mentions(files: &[File], spellings: &BTreeSet<String>) -> Vec<Lo
     let mut mentions = Vec::new();
     for compilations in by_path.into_values() {
         let text = &compilations[0].document().text;
-        let spans = spellings.iter().flat_map(|name| text.find_word(name)).map(|bytes| text.span_of(bytes));
+        let spans = spellings.iter().flat_map(|name| text.find_name(name)).map(|bytes| text.span_of(bytes));
         let never_compiled = spans.filter(|&span| {
             compilations.iter().all(|file| file.inactive().iter().any(|inactive| inactive.covers(span)))
         });

@@ -140,5 +140,5 @@ fn hashes_of(text: &SourceText) -> impl Iterator<Item = u32> {
     if !text.find_word(NEW).any(has_facts) {
         distinct.remove(NEW);
     }
-    distinct.into_iter().map(hash).chain(text.disguised_names().map(|name| hash(&name)))
+    distinct.into_iter().map(hash).chain(text.disguised_names().map(|(_, name)| hash(name)))
 }

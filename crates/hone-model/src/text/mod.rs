@@ -71,6 +71,7 @@ pub struct SourceText {
     is_lossless: bool,
     fingerprint: Fingerprint,
     lines: OnceLock<LineIndex>,
+    disguises: OnceLock<names::Disguises>,
 }
 
 impl PartialEq for SourceText {
@@ -81,7 +82,8 @@ impl PartialEq for SourceText {
 
 impl SourceText {
     pub fn new(text: String, encoding: Encoding) -> Self {
-        Self { fingerprint: Fingerprint::of(&text), text, encoding, is_lossless: true, lines: OnceLock::new() }
+        let (lines, disguises) = Default::default();
+        Self { fingerprint: Fingerprint::of(&text), text, encoding, is_lossless: true, lines, disguises }
     }
 
     pub fn as_str(&self) -> &str {

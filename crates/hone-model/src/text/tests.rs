@@ -53,3 +53,22 @@ fn edits_reach_the_target_and_leave_line_ends_alone() {
         assert_eq!(text.edits_towards(&text.as_str().replace("\r\n", "\n")), []);
     }
 }
+
+#[test]
+fn a_name_is_found_however_its_letters_are_written() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..500 {
+        let mut written = String::new();
+        for letter in "Tötal".chars() {
+            let code = u32::from(letter);
+            let escapes =
+                [format!("\\u{code:04X}"), format!("\\U{code:08x}"), format!("&#{code};"), format!("&#x{code:x};")];
+            written += escapes.get(random.usize(..8)).unwrap_or(&letter.to_string());
+            written += ["\u{AD}", "\\u200D"].get(random.usize(..12)).filter(|_| letter != 'l').unwrap_or(&"");
+        }
+        let [before, after] = [(); 2].map(|()| [" ", ".", "@", "&#;"][random.usize(..4)]);
+        let text = SourceText::new(format!("\\u12 &#{before}{written}{after}&#x"), Encoding::Utf8);
+        let found: Vec<_> = text.find_name("Tötal").map(|bytes| &text.as_str()[bytes]).collect();
+        assert_eq!((found, &*value_of(&written)), (vec![written.as_str()], "Tötal"), "{}", text.as_str());
+    }
+}

@@ -13,16 +13,16 @@ internal sealed partial class FileReader
     private void ReadSuppressionTarget(SyntaxToken literal)
     {
         var id = literal.ValueText.TrimStart('~');
-        if (literal.Text.IndexOf(id, StringComparison.Ordinal) is not (>= 0 and var start))
+        if (literal.Text.IndexOf(':') is not (>= 0 and var start))
         {
             return;
         }
         ISymbol? previous = null;
-        foreach (var match in Regex.Matches(id, @"(?<=(\.)|[:(,{~])(\w+)(`\d+)?").AsEnumerable())
+        foreach (var match in Regex.Matches(literal.Text[start..], @"(?<=(\.)|[:(,{~])((?:\w|\\u[\da-fA-F]{4})+)(`\d+)?").AsEnumerable())
         {
             var (name, container) = (match.Groups[2], match.Groups[1].Success ? previous as INamespaceOrTypeSymbol : model.Compilation.GlobalNamespace);
-            var namesakes = container?.GetMembers(name.Value) ?? [];
-            previous = namesakes.FirstOrDefault(member => member is INamespaceOrTypeSymbol && member.MetadataName == match.Value)
+            var namesakes = container?.GetMembers(Regex.Unescape(name.Value)) ?? [];
+            previous = namesakes.FirstOrDefault(member => member is INamespaceOrTypeSymbol && member.MetadataName == Regex.Unescape(match.Value))
                 ?? DocumentationCommentId.GetSymbolsForDeclarationId(id, model.Compilation).FirstOrDefault(namesakes.Contains);
             Add(new(literal.SpanStart + start + name.Index, name.Length), literal.Parent!, previous, Roles.Documentation | Roles.Qualified);
         }

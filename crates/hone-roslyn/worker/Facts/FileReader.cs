@@ -35,7 +35,7 @@ internal sealed partial class FileReader(SemanticModel model, SymbolTable symbol
         // A name that is not spelled plainly holds an escape or an invisible character.
         var invisible = System.Text.Ascii.IsValid(text) ? [] : text.Where(unit => char.GetUnicodeCategory(unit) == System.Globalization.UnicodeCategory.Format).Distinct();
         var tokens = new HashSet<SyntaxToken>();
-        foreach (var sign in names.Concat(["\\u", "\\U", .. invisible.Select(char.ToString)]))
+        foreach (var sign in names.Concat(["\\u", "\\U", "&#", .. invisible.Select(char.ToString)]))
         {
             for (var at = text.IndexOf(sign, StringComparison.Ordinal); at >= 0; at = text.IndexOf(sign, at + 1, StringComparison.Ordinal))
             {

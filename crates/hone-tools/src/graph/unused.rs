@@ -6,7 +6,7 @@ use hone_plugin::index::{
     Accessibility, File, Index, Need, Roles, Subkind, Symbol, SymbolId, SymbolKind, Traits, UseFact,
 };
 use hone_plugin::model::reply::{Bounded, Item, Line, Location, SymbolRef};
-use hone_plugin::model::{DocumentKind, Result, Scope, ScopeSelector, Span};
+use hone_plugin::model::{DocumentKind, Result, Scope, ScopeSelector, SourceText, Span};
 use hone_plugin::{Context, Limit, QueryTool};
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
@@ -90,11 +90,11 @@ impl<'a> Usage<'a> {
                 compilations.iter().all(|file| file.inactive().iter().any(|other| other.touches(**span)))
             };
             for &span in compilations[0].inactive().iter().filter(is_never_compiled) {
-                usage.add_words(compilations[0].document().text.slice(span));
+                usage.add_words(&compilations[0].document().text, span);
             }
         }
         for document in index.solution().documents().iter().filter(|it| it.kind == DocumentKind::Unbound) {
-            usage.add_words(document.text.as_str());
+            usage.add_words(&document.text, document.text.span());
         }
         Ok(usage)
     }
@@ -103,7 +103,7 @@ impl<'a> Usage<'a> {
     fn add(&mut self, file: &'a File, uses: &[UseFact]) {
         let (text, id) = (&file.document().text, uses[0].target);
         if uses[0].roles.contains(Roles::UNBOUND) {
-            self.add_words(text.slice(uses[0].span));
+            self.add_words(text, uses[0].span);
             return;
         }
         let Some(target) = file.symbol(id).filter(|target| !target.is_library()) else { return };
@@ -125,8 +125,10 @@ impl<'a> Usage<'a> {
         }
     }
 
-    fn add_words(&mut self, text: &'a str) {
-        self.unexplained.extend(text.split(|letter| !hone_plugin::model::is_word_part(letter)));
+    fn add_words(&mut self, text: &'a SourceText, span: Span) {
+        let disguised = text.disguised_names().filter(|(bytes, _)| span.covers(text.span_of(bytes.clone())));
+        self.unexplained.extend(disguised.map(|(_, name)| name));
+        self.unexplained.extend(text.slice(span).split(|letter| !hone_plugin::model::is_word_part(letter)));
     }
 
     fn may_use(&self, symbol: &Symbol) -> bool {

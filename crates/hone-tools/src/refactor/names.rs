@@ -54,8 +54,7 @@ pub(super) fn is_listed(words: &str, name: &str) -> bool {
 
 /// Whether one of `names` is a word of a text, plainly or in disguise.
 pub(super) fn may_stand_in(names: &Names, text: &SourceText) -> bool {
-    names.iter().any(|name| text.find_word(name).next().is_some())
-        || text.disguised_names().any(|name| names.contains(&*name))
+    names.iter().any(|name| text.find_name(name).next().is_some())
 }
 
 /// An attribute class's name as `[…]` may write it.

@@ -45,7 +45,7 @@ impl Reach {
         let holds = |document: &Document| {
             let is_generated = document.kind == DocumentKind::Generated;
             let is_label = |end: usize| document.text.as_str()[end..].trim_start().starts_with([':', '/']);
-            let mut words = names.iter().flat_map(|name| document.text.find_word(name));
+            let mut words = names.iter().flat_map(|name| document.text.find_name(name));
             files.contains(&document.path)
                 || (is_generated || self.labels_arguments) && words.any(|word| is_generated || is_label(word.end))
         };

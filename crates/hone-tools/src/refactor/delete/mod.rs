@@ -236,7 +236,7 @@ fn may_be_needed(index: &Index<'_>, survey: &Survey, declaration: &Declaration) 
     let owner = symbol.container().filter(|owner| is_stored && owner.is(Subkind::Struct))?;
     let is_native = |document: &Document| {
         ["DllImport", "LibraryImport", "Marshal", "sizeof"].iter().any(|word| document.text.as_str().contains(word))
-            && document.text.find_word(&owner.name).next().is_some()
+            && document.text.find_name(&owner.name).next().is_some()
     };
     index
         .solution()
