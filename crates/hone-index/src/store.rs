@@ -12,10 +12,10 @@ use uuid::Uuid;
 
 use crate::Index;
 use crate::disk::{Disk, Key};
-use crate::view::{Earlier, Keys, MembersByFile, Record, View, members_key};
+use crate::view::{Earlier, Keys, MembersByFile, Record, View};
 
 /// Raised when a stored type changes. A change to the worker needs no new number, since its source is in every key.
-const FORMAT: &str = "11";
+const FORMAT: &str = "12";
 /// How many snapshots, and versions of each project, stay in memory.
 const RECENT: usize = 4;
 /// Not worth a second thread.
@@ -80,7 +80,7 @@ impl IndexStore {
     /// Writes what was learnt since the last time.
     pub fn flush(&self) {
         let views: Vec<_> = self.versions.lock().values().flatten().cloned().collect();
-        if views.par_iter().filter(|view| view.save(&self.disk)).count() > 0 {
+        if views.par_iter().filter(|view| view.save(self)).count() > 0 {
             self.disk.trim();
         }
     }
@@ -149,6 +149,10 @@ impl IndexStore {
         Key { project: solution.project_guid(project), kind: VIEW, content }
     }
 
+    pub(crate) fn members_key(&self, project: Uuid, surface: Fingerprint) -> Key {
+        Key { project, kind: "members", content: self.key_start().add(surface).finish() }
+    }
+
     fn key_start(&self) -> Fingerprinter {
         let mut parts = Fingerprinter::default();
         parts.add(FORMAT).add(self.worker.build().fingerprint());
@@ -199,7 +203,7 @@ impl IndexStore {
     pub(crate) fn members_of(&self, project: Uuid, surface: Fingerprint) -> Option<MembersByFile> {
         let versions = self.versions_of(project);
         let in_memory = versions.iter().filter(|view| view.surface() == surface).find_map(|view| view.members());
-        in_memory.cloned().or_else(|| self.disk.read(members_key(project, surface)))
+        in_memory.cloned().or_else(|| self.disk.read(self.members_key(project, surface)))
     }
 
     /// The versions of a project that are in memory, the latest first.

@@ -9,7 +9,8 @@ use hone_roslyn::requests::{FileOutline, Members, Outline, Surface};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::disk::{Disk, Key};
+use crate::IndexStore;
+use crate::disk::Key;
 use crate::name_table::NameTable;
 use crate::pack::Pack;
 use crate::stored::Stored;
@@ -160,7 +161,7 @@ impl View {
         &self.record.names
     }
 
-    /// `None` if they are on disk only; see [`members_key`].
+    /// `None` if they are on disk only.
     pub(crate) fn members(&self) -> Option<&MembersByFile> {
         self.record.members.as_ref()
     }
@@ -171,11 +172,12 @@ impl View {
     }
 
     /// Returns whether there was anything to write.
-    pub(crate) fn save(&self, disk: &Disk) -> bool {
+    pub(crate) fn save(&self, store: &IndexStore) -> bool {
+        let disk = &store.disk;
         let is_new = self.record.is_unsaved.swap(false, Ordering::AcqRel);
         if is_new {
             if let Some(members) = self.members() {
-                disk.write(members_key(self.key.project, self.surface()), members);
+                disk.write(store.members_key(self.key.project, self.surface()), members);
             }
             disk.write(self.record_key, &self.record);
         }
@@ -198,8 +200,4 @@ impl View {
     pub(crate) fn spells(&self, word: &Token<'_>) -> bool {
         self.record.words.spells(word)
     }
-}
-
-pub(crate) fn members_key(project: uuid::Uuid, surface: Fingerprint) -> Key {
-    Key { project, kind: "members", content: surface }
 }

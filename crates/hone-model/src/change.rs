@@ -49,7 +49,7 @@ impl Solution {
                 return Err(self.unsupported(path, "is deleted or renamed twice"));
             }
             removed.push(path);
-            for owner in self.projects_of(path) {
+            for owner in self.readers_of(path) {
                 let project = &mut blueprint.projects[owner.0];
                 for paths in [&mut project.sources, &mut project.additional_files] {
                     match new_path {

@@ -4,6 +4,7 @@
 
 mod blueprint;
 mod change;
+mod document;
 mod error;
 mod fingerprint;
 mod generated;
@@ -19,11 +20,12 @@ pub use blueprint::{
     SolutionFolder,
 };
 pub use change::Change;
+pub use document::{Document, DocumentKind, display_path};
 pub use error::{Continuation, Error, ErrorCode, Result, Warning, WarningCode};
 pub use fingerprint::{Fingerprint, Fingerprinter};
 pub use generated::looks_generated;
 pub use selector::*;
-pub use solution::{Document, DocumentKind, Solution, display_path};
+pub use solution::Solution;
 pub use task::{Progress, Task};
 pub use text::{Encoding, Position, SourceText, Span, TextEdit, is_word_part, value_of};
 pub use words::listed;

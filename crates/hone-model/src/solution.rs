@@ -1,81 +1,12 @@
-use std::fmt;
-use std::ops::Deref;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
-use serde::Serialize;
+use rustc_hash::{FxHashMap, FxHashSet};
 use uuid::Uuid;
 
+use crate::document::{Document, DocumentData, DocumentKind, display_path, precedence};
 use crate::reply::{DocumentRef, Location};
 use crate::{Blueprint, Fingerprint, Fingerprinter, Project, ProjectId, SourceText, Span};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum DocumentKind {
-    Source,
-    /// Read by analyzers and generators: Razor markup, for one.
-    Additional,
-    AnalyzerConfig,
-    /// May name C# symbols, but no loaded compilation reads it: XAML, or a source of a foreign project.
-    Unbound,
-    /// The output of a source generator. It has no file.
-    Generated,
-}
-
-/// One physical file with its text, however many projects compile it. Cheap to clone.
-#[derive(Clone)]
-pub struct Document(Arc<DocumentData>);
-
-pub struct DocumentData {
-    pub path: PathBuf,
-    /// The path as replies give it: below the root it is relative, and it always uses `/`.
-    pub display_path: String,
-    pub kind: DocumentKind,
-    /// Written by the build, so compiled but never listed or changed.
-    pub is_intermediate: bool,
-    pub text: Arc<SourceText>,
-}
-
-impl Deref for Document {
-    type Target = DocumentData;
-
-    fn deref(&self) -> &DocumentData {
-        &self.0
-    }
-}
-
-impl fmt::Debug for Document {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.display_path)
-    }
-}
-
-impl Document {
-    /// Whether this is `.razor` or `.cshtml` markup.
-    pub fn is_razor(&self) -> bool {
-        let has = |wanted| self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
-        self.kind == DocumentKind::Additional && (has("razor") || has("cshtml"))
-    }
-
-    /// Whether a generator, the build or a tool such as a designer wrote it.
-    pub fn looks_generated(&self) -> bool {
-        self.is_intermediate || crate::looks_generated(&self.path, self.text.as_str())
-    }
-
-    fn with_text(&self, text: Arc<SourceText>) -> Self {
-        Self(Arc::new(DocumentData {
-            path: self.path.clone(),
-            display_path: self.display_path.clone(),
-            text,
-            ..**self
-        }))
-    }
-}
-
-/// `path` relative to `root` if it lies below it, written with `/`.
-pub fn display_path(root: &Path, path: &Path) -> String {
-    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
 
 /// An immutable snapshot of a solution: its projects and the text of every file. Cheap to clone and to derive from.
 #[derive(Clone)]
@@ -94,14 +25,18 @@ struct Layout {
     blueprint: Blueprint,
     by_path: FxHashMap<PathBuf, usize>,
     by_project_file: FxHashMap<PathBuf, Vec<ProjectId>>,
-    /// For each document, the projects that hold it.
+    /// For each document, the projects that list it as its kind.
     owners: Vec<Vec<ProjectId>>,
+    /// For a few, the projects that list it as another.
+    other_readers: FxHashMap<usize, Vec<ProjectId>>,
     projects: Vec<ProjectLayout>,
 }
 
 struct ProjectLayout {
     guid: Uuid,
     documents: Vec<usize>,
+    /// The files that it lists as another kind than theirs.
+    other_inputs: Vec<(DocumentKind, usize)>,
     settings: OnceLock<Fingerprint>,
 }
 
@@ -130,10 +65,11 @@ impl Solution {
         let empty = |project: &Project| ProjectLayout {
             guid: project.guid(),
             documents: Vec::new(),
+            other_inputs: Vec::new(),
             settings: OnceLock::new(),
         };
         let mut projects: Vec<_> = blueprint.projects.iter().map(empty).collect();
-        let (mut by_path, mut documents, mut owners) = (FxHashMap::default(), Vec::new(), Vec::<Vec<ProjectId>>::new());
+        let (mut by_path, mut documents, mut listings) = (FxHashMap::default(), Vec::new(), Vec::new());
         for (project, kind, path) in blueprint.files() {
             let index = match by_path.get(path) {
                 Some(&index) => index,
@@ -141,21 +77,29 @@ impl Solution {
                     let Some(text) = text_of(path) else { continue };
                     let is_intermediate = is_intermediate(&root, &blueprint, path);
                     let display_path = display_path(&root, path);
-                    documents.push(Document(Arc::new(DocumentData {
-                        path: path.clone(),
-                        display_path,
-                        kind,
-                        is_intermediate,
-                        text,
-                    })));
-                    owners.push(Vec::new());
+                    documents.push(DocumentData { path: path.clone(), display_path, kind, is_intermediate, text });
                     by_path.insert(path.clone(), documents.len() - 1);
                     documents.len() - 1
                 }
             };
-            if let Some(project) = project.filter(|project| !owners[index].contains(project)) {
-                owners[index].push(project);
-                projects[project.0].documents.push(index);
+            if precedence(kind, path) > precedence(documents[index].kind, path) {
+                documents[index].kind = kind;
+            }
+            listings.extend(project.map(|project| (project, kind, index)));
+        }
+        let documents: Vec<_> = documents.into_iter().map(|data| Document(Arc::new(data))).collect();
+        let (mut owners, mut other_readers) = (vec![Vec::new(); documents.len()], FxHashMap::<_, Vec<_>>::default());
+        let mut seen = FxHashSet::default();
+        for (project, kind, index) in listings {
+            let layout = &mut projects[project.0];
+            if kind == documents[index].kind {
+                if !owners[index].contains(&project) {
+                    owners[index].push(project);
+                    layout.documents.push(index);
+                }
+            } else if kind != DocumentKind::Unbound && seen.insert((project, kind, index)) {
+                other_readers.entry(index).or_default().push(project);
+                layout.other_inputs.push((kind, index));
             }
         }
         let mut by_project_file = FxHashMap::<_, Vec<_>>::default();
@@ -163,7 +107,7 @@ impl Solution {
             by_project_file.entry(project.path.clone()).or_default().push(ProjectId(index));
         }
         let project_fingerprints = vec![OnceLock::new(); projects.len()];
-        let layout = Arc::new(Layout { root, blueprint, by_path, by_project_file, owners, projects });
+        let layout = Arc::new(Layout { root, blueprint, by_path, by_project_file, owners, other_readers, projects });
         Self(Arc::new(SolutionData { layout, documents, project_fingerprints, fingerprint: OnceLock::new() }))
     }
 
@@ -174,7 +118,7 @@ impl Solution {
         for (path, text) in texts {
             if let Some(&index) = layout.by_path.get(path) {
                 documents[index] = documents[index].with_text(text);
-                layout.owners[index].iter().for_each(|owner| project_fingerprints[owner.0] = OnceLock::new());
+                self.readers_of(path).for_each(|reader| project_fingerprints[reader.0] = OnceLock::new());
             }
         }
         let (layout, fingerprint) = (layout.clone(), OnceLock::new());
@@ -256,6 +200,20 @@ impl Solution {
         self.0.layout.projects[project.0].documents.iter().map(|&index| &self.0.documents[index])
     }
 
+    /// What the compiler reads for a project, and as which kind. A file that is read in two ways comes up twice.
+    pub fn inputs_of(&self, project: ProjectId) -> impl Iterator<Item = (DocumentKind, &Document)> {
+        let own = self.documents_of(project).map(|document| (document.kind, document));
+        let others = self.0.layout.projects[project.0].other_inputs.iter();
+        own.filter(|(kind, _)| *kind != DocumentKind::Unbound)
+            .chain(others.map(|&(kind, index)| (kind, &self.0.documents[index])))
+    }
+
+    /// The projects that hold a file, then those that read it in another way, such as a source for a generator.
+    pub fn readers_of(&self, path: &Path) -> impl Iterator<Item = ProjectId> + use<'_> {
+        let others = self.0.layout.by_path.get(path).and_then(|index| self.0.layout.other_readers.get(index));
+        self.projects_of(path).iter().chain(others.into_iter().flatten()).copied()
+    }
+
     /// The projects that hold a file, in solution order.
     pub fn projects_of(&self, path: &Path) -> &[ProjectId] {
         self.0.layout.by_path.get(path).map_or(&[], |&index| &self.0.layout.owners[index])
@@ -306,8 +264,11 @@ impl Solution {
         *self.0.project_fingerprints[project.0].get_or_init(|| {
             let mut parts = Fingerprinter::default();
             parts.add(self.settings_fingerprint(project));
-            for document in self.documents_of(project).filter(|document| document.kind != DocumentKind::Unbound) {
-                parts.add(document.path.as_os_str().as_encoded_bytes()).add(document.text.fingerprint());
+            for (kind, document) in self.inputs_of(project) {
+                parts
+                    .add([kind as u8])
+                    .add(document.path.as_os_str().as_encoded_bytes())
+                    .add(document.text.fingerprint());
             }
             parts.finish()
         })

@@ -105,8 +105,7 @@ pub(crate) fn answer(solution: &Solution, held: &[Solution], method: &str, quest
 }
 
 fn files_of(solution: &Solution, project: ProjectId) -> impl Iterator<Item = FileEntry<'_>> {
-    let compiled = solution.documents_of(project).filter(|document| document.kind != DocumentKind::Unbound);
-    compiled.map(|it| FileEntry { path: &it.path, kind: it.kind, fingerprint: it.text.fingerprint() })
+    solution.inputs_of(project).map(|(kind, it)| FileEntry { path: &it.path, kind, fingerprint: it.text.fingerprint() })
 }
 
 fn parse<T: DeserializeOwned>(question: &[u8]) -> Result<T> {

@@ -58,8 +58,8 @@ impl Validation {
     pub fn of(transaction: &Transaction, workspace: &Workspace, call: &Call) -> Result<Self> {
         let (start, before, after) = (Instant::now(), transaction.baseline(), transaction.solution());
         let files = transaction.changed_files();
-        let owners = files.iter().flat_map(|file| [before, after].map(|side| side.projects_of(file.path()))).flatten();
-        let affected = after.with_dependants(owners.copied());
+        let owners = files.iter().flat_map(|file| [before, after].map(|side| side.readers_of(file.path()))).flatten();
+        let affected = after.with_dependants(owners);
         let mut validation = Self {
             algorithm: "compiler-error-identity-v1",
             is_complete: true,

@@ -61,9 +61,9 @@ impl Index<'_> {
     pub(super) fn lineage(&self, project: ProjectId) -> Result<Fingerprint> {
         let mut parts = Fingerprinter::default();
         parts.add(self.surface_fingerprint(project)?);
-        for file in self.solution().documents_of(project) {
-            if matches!(file.kind, DocumentKind::AnalyzerConfig | DocumentKind::Additional) && !file.is_razor() {
-                parts.add(&file.display_path).add(file.text.fingerprint());
+        for (kind, file) in self.solution().inputs_of(project) {
+            if kind != DocumentKind::Source && !file.is_razor() {
+                parts.add([kind as u8]).add(&file.display_path).add(file.text.fingerprint());
             }
         }
         Ok(parts.finish())

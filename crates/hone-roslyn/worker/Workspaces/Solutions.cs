@@ -61,7 +61,12 @@ internal static class Solutions
     private static Solution WithFiles(Solution solution, ProjectId project, SourceFile[] before, SourceFile[] after)
     {
         var gone = before.Except(after).ToDictionary(file => (file.Kind, file.Path));
-        DocumentId IdOf(SourceFile file) => solution.GetDocumentIdsWithFilePath(file.Path).First(id => id.ProjectId == project);
+        DocumentId IdOf(SourceFile file) => solution.GetDocumentIdsWithFilePath(file.Path).First(id => id.ProjectId == project && file.Kind switch
+        {
+            FileKind.Source => solution.ContainsDocument(id),
+            FileKind.Additional => solution.ContainsAdditionalDocument(id),
+            _ => solution.ContainsAnalyzerConfigDocument(id),
+        });
         var added = new List<SourceFile>();
         foreach (var file in after.Except(before))
         {

@@ -10,6 +10,7 @@ mod flow;
 mod freshness;
 mod full_format;
 mod gate;
+mod listings;
 mod malformed;
 mod model;
 mod navigation;
