@@ -40,7 +40,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut answers = Vec::new();
     for subject in oracle.ask(&Subjects { seed: arguments.seed, count: Some(arguments.symbols) })? {
         eprint!("\rAsking Roslyn: {} of {}", answers.len() + 1, arguments.symbols);
-        match oracle.ask(&Search { place: &subject.place }) {
+        match oracle.ask(&Search { place: &subject.place, seconds: Some(10) }) {
             Ok(answer) => answers.push((subject, answer)),
             Err(failure) => {
                 let cause = failure.to_string();

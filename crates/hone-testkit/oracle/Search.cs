@@ -75,13 +75,13 @@ internal sealed record Subjects(int Seed, int? Count) : IRequest
 }
 
 /// <summary>All that `SymbolFinder` says of the symbol at a place, unfiltered.</summary>
-internal sealed record Search(Place Place) : IRequest
+internal sealed record Search(Place Place, int? Seconds) : IRequest
 {
     public async Task<object> Run(Session session)
     {
         var solution = session.Solution;
         // For a member such as `ToString`, Roslyn searches for every override in every library, and takes hours.
-        using var patience = new CancellationTokenSource(TimeSpan.FromSeconds(10));
+        using var patience = new CancellationTokenSource(Seconds * 1000 ?? Timeout.Infinite);
         var limit = patience.Token;
         var versions = await session.SymbolsAt(Place).ToArrayAsync();
         // A search covers the other compilations of a source file by itself, but not their views of a library.

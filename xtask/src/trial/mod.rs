@@ -181,7 +181,8 @@ impl Trials {
 
     /// Whether Roslyn's own search takes the symbol for the likely meaning of a name on a line.
     fn is_only_candidate(&mut self, place: &Place, path: &str, line: u32) -> Result<bool> {
-        let mut uses = self.oracle.ask(&Search { place })?.references.into_iter().flat_map(|group| group.uses);
+        let mut uses =
+            self.oracle.ask(&Search { place, seconds: Some(10) })?.references.into_iter().flat_map(|group| group.uses);
         Ok(uses.any(|found| found.is_candidate && found.place.path == path && found.place.line == line))
     }
 

@@ -22,7 +22,7 @@ macro_rules! requests {
 
 requests! {
     /// Everything that `SymbolFinder` says of a symbol.
-    Search { place: &'a Place } -> Answer;
+    Search { place: &'a Place, seconds: Option<u32> } -> Answer;
     References { place: &'a Place } -> usize;
     Callers { place: &'a Place } -> usize;
     Implementations { place: &'a Place } -> usize;

@@ -27,7 +27,7 @@ fn every_symbol_is_answered_as_roslyn_does_whatever_the_index_holds() {
     server.open_workspace(&fixture);
     let mut found = Vec::new();
     for subject in &subjects {
-        let answer = oracle.ask(&Search { place: &subject.place }).unwrap();
+        let answer = oracle.ask(&Search { place: &subject.place, seconds: None }).unwrap();
         found.extend(differences(&mut server, &fixture, subject, &answer));
     }
     check_rules(&found);
