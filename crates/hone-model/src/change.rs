@@ -28,6 +28,16 @@ pub enum Change {
     },
 }
 
+impl Change {
+    /// The file as it is called before the change, if it exists by then.
+    pub fn existing_path(&self) -> Option<&Path> {
+        match self {
+            Self::Edit { path, .. } | Self::Delete { path } | Self::Rename { path, .. } => Some(path),
+            Self::Create { .. } => None,
+        }
+    }
+}
+
 impl Solution {
     /// The solution after `changes`. This checks only that they fit together; policy belongs to the host.
     pub fn apply(&self, changes: &[Change]) -> Result<Solution> {

@@ -208,10 +208,15 @@ impl Solution {
             .chain(others.map(|&(kind, index)| (kind, &self.0.documents[index])))
     }
 
-    /// The projects that hold a file, then those that read it in another way, such as a source for a generator.
+    /// The projects that hold a file, then its other readers.
     pub fn readers_of(&self, path: &Path) -> impl Iterator<Item = ProjectId> + use<'_> {
-        let others = self.0.layout.by_path.get(path).and_then(|index| self.0.layout.other_readers.get(index));
-        self.projects_of(path).iter().chain(others.into_iter().flatten()).copied()
+        self.projects_of(path).iter().chain(self.other_readers_of(path)).copied()
+    }
+
+    /// The projects that list a file as another kind, as when a generator reads a source as text.
+    pub fn other_readers_of(&self, path: &Path) -> &[ProjectId] {
+        let Layout { by_path, other_readers, .. } = &*self.0.layout;
+        by_path.get(path).and_then(|index| other_readers.get(index)).map_or_default(Vec::as_slice)
     }
 
     /// The projects that hold a file, in solution order.

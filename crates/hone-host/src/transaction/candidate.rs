@@ -36,12 +36,7 @@ impl Validator<'_> {
     /// `None` if the changes leave every file as it is.
     pub fn validate(&self, changes: Vec<Change>) -> Result<Option<Validated>> {
         let root = physical_path(self.current.root()).map_err(|error| self.refuse(self.current.root(), error))?;
-        let touched = changes.iter().filter_map(|change| match change {
-            Change::Create { .. } => None,
-            Change::Edit { path, .. } | Change::Delete { path } | Change::Rename { path, .. } => {
-                self.current.document(path)
-            }
-        });
+        let touched = changes.iter().filter_map(|change| self.current.document(change.existing_path()?));
         let mut by_content: FxHashMap<_, Vec<&Document>> =
             touched.map(|it| (it.text.fingerprint(), Vec::new())).collect();
         let all = self.current.documents().par_iter().with_min_len(FILES_PER_THREAD);
@@ -196,9 +191,11 @@ pub(crate) fn membership_warning(before: &Solution, after: &Solution, files: &[F
                 projects.insert(solution.display_path(&project.path));
             }
         }
+        let readers = solution.other_readers_of(&document.path).iter();
+        projects.extend(readers.map(|&id| solution.display_path(&solution.project(id).path)));
     }
     let message = format!(
-        "Project files are never edited. After the commit, update the Compile items of {} by hand.",
+        "Project files are never edited. After the commit, update the file items of {} by hand.",
         listed(projects)?
     );
     Some(Warning::new(WarningCode::ProjectMembership, message))

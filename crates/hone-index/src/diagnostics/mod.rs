@@ -6,11 +6,12 @@ mod pass;
 mod plan;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use compare::ErrorComparison;
 use hone_model::reply::{Diagnostic, Location, Severity};
-use hone_model::{DocumentKind, Position, ProjectId, Result, Scope, Span};
+use hone_model::{Document, DocumentKind, Position, ProjectId, Result, Scope, Span};
 use hone_roslyn::requests::{Diagnosis, Reported};
 pub(crate) use memory::Memory;
 use pass::Pass;
@@ -90,6 +91,10 @@ impl Index<'_> {
     /// Errors first, then by place. What several frameworks or projects report alike is listed once.
     pub fn diagnostics(&self, scope: &Scope, filter: &DiagnosticFilter) -> Result<Vec<Diagnostic>> {
         let admits = |finding: &Reported| filter.admits(finding);
+        // An analyzer can also report on a source that its project lists as an additional file.
+        let readers = scope.document.iter().flat_map(|file| self.solution().other_readers_of(&file.path));
+        let projects: BTreeSet<_> = scope.projects.iter().chain(readers).copied().collect();
+        let scope = &Scope { projects: Vec::from_iter(projects), ..scope.clone() };
         self.merged(scope, |project| {
             let compiled = self.check(project, self.compiler_pass(project, filter))?;
             let mut found = self.describe(project, &compiled.diagnosis, admits)?;
@@ -125,7 +130,10 @@ impl Index<'_> {
         pass: Pass<'_>,
         is_wanted: impl Fn(&Reported) -> bool,
     ) -> Result<Vec<Diagnostic>> {
-        let source = scope.document.as_ref().filter(|file| file.kind == DocumentKind::Source);
+        let is_only_source = |file: &&Document| {
+            file.kind == DocumentKind::Source && !self.solution().other_readers_of(&file.path).contains(&project)
+        };
+        let source = scope.document.as_ref().filter(is_only_source);
         let checked = match source.filter(|_| pass.reach() == Reach::File) {
             Some(document) => self.check_file(project, pass, document)?,
             None => self.check(project, pass)?,

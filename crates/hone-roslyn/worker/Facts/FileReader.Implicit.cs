@@ -79,7 +79,7 @@ internal sealed partial class FileReader
                     Calls(Parameterless(pinned, "GetPinnableReference"));
                 }
                 break;
-            case (SyntaxKind.StringLiteralToken, _) when IsSuppressionTarget(token):
+            case (_, LiteralExpressionSyntax) when IsSuppressionTarget(token):
                 ReadSuppressionTarget(token);
                 break;
         }

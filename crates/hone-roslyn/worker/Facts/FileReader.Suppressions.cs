@@ -6,7 +6,7 @@ namespace Hone.Worker;
 internal sealed partial class FileReader
 {
     private static bool IsSuppressionTarget(SyntaxToken token) =>
-        token.IsKind(SyntaxKind.StringLiteralToken)
+        token.Kind() is SyntaxKind.StringLiteralToken or SyntaxKind.SingleLineRawStringLiteralToken or SyntaxKind.MultiLineRawStringLiteralToken
         && token.Parent?.Parent is AttributeArgumentSyntax { NameEquals.Name.Identifier.Text: "Target", Parent.Parent: AttributeSyntax { Parent.Parent: CompilationUnitSyntax } attribute }
         && attribute.Name.GetLastToken().Text.Contains("SuppressMessage", StringComparison.Ordinal);
 

@@ -71,10 +71,10 @@ fn compute(
 fn refuse_harm_to_other_compilations(candidate: &MutationCandidate, context: &Context<'_>) -> Result<()> {
     let (solution, index) = (context.solution(), context.index());
     let holders = candidate.changes.iter().map(|change| match change {
-        Change::Edit { path, .. } | Change::Delete { path } => solution.projects_of(path),
-        Change::Create { .. } | Change::Rename { .. } => &[],
+        Change::Edit { path, .. } | Change::Delete { path } => solution.readers_of(path).collect(),
+        Change::Create { .. } | Change::Rename { .. } => Vec::new(),
     });
-    let mut projects: Vec<_> = holders.filter(|holders| holders.len() > 1).flatten().copied().collect();
+    let mut projects: Vec<_> = holders.filter(|holders| holders.len() > 1).flatten().collect();
     projects.sort();
     projects.dedup();
     if projects.is_empty() {
@@ -92,7 +92,7 @@ fn refuse_harm_to_other_compilations(candidate: &MutationCandidate, context: &Co
     {
         let project = solution.project(project);
         let framework = project.target_framework.as_deref().unwrap_or_default();
-        let message = format!("The action would break {}({framework}), which compiles the same file.", project.name);
+        let message = format!("The action would break {}({framework}), which reads the same file.", project.name);
         return Err(Error::new(ErrorCode::RefactoringConflict, message).with_diagnostics(errors));
     }
     Ok(())

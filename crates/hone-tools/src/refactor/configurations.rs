@@ -158,7 +158,7 @@ fn with_settings(solution: &Solution, settings: &Settings) -> Solution {
     let mut blueprint = solution.blueprint().clone();
     for (id, project) in solution.project_ids().zip(&mut blueprint.projects) {
         let is_mentioned =
-            |symbol| solution.documents_of(id).any(|document| document.text.find_word(symbol).next().is_some());
+            |symbol| solution.documents_of(id).any(|document| document.text.find_name(symbol).next().is_some());
         let old: BTreeSet<String> = project.defines().map(str::to_owned).collect();
         let mut new = old.clone();
         for (symbol, &is_defined) in settings.iter().filter(|(symbol, _)| is_mentioned(symbol)) {

@@ -11,6 +11,7 @@ const FILES: &str = r#"
 </Project>
 //- Generator/Echo.cs
 using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.Diagnostics;
 [Generator]
 public class Echo : IIncrementalGenerator
 {
@@ -20,6 +21,14 @@ public class Echo : IIncrementalGenerator
             var word = file.GetText().ToString().Split('%')[1];
             output.AddSource(word, $"class Echo{word};");
         });
+}
+[DiagnosticAnalyzer(LanguageNames.CSharp)]
+public class Lint : DiagnosticAnalyzer
+{
+    static readonly DiagnosticDescriptor Rule = new("LINT1", "Read", "Read", "Design", DiagnosticSeverity.Warning, true);
+    public override System.Collections.Immutable.ImmutableArray<DiagnosticDescriptor> SupportedDiagnostics => [Rule];
+    public override void Initialize(AnalysisContext context) => context.RegisterAdditionalFileAction(it =>
+        it.ReportDiagnostic(Diagnostic.Create(Rule, Location.Create(it.AdditionalFile.Path, default, default))));
 }
 //- Early/Early.csproj
 <Project Sdk="Microsoft.NET.Sdk">
@@ -37,11 +46,10 @@ dotnet_diagnostic.CS0169.severity = error
 <TextBlock Text="{Binding Caption}" Tag="%View%" />
 //- Early/Near.cs
 // %Near%
-public class Near { int unused; public int Caption => 1; object[] All() => [new EchoFar(), new EchoNear(), new EchoView(), new EchoConfig()]; }
+public class Near { int unused; public int Caption => 1; object[] All() => [new EchoDivisor(), new EchoNear(), new EchoView(), new EchoConfig()]; }
 //- Late/Late.csproj refs Early
 //- Late/Far.cs
-// %Far%
-class Far;
+class Far { int Divisor => 3; int Rest(int other) => other%Divisor%2; }
 //- Late/User.cs
 class User : Far;
 "#;
@@ -61,14 +69,21 @@ fn an_additional_file_can_also_be_a_source_markup_or_a_configuration() {
     let gated = ["--commit-validation", "no-new-compiler-errors"];
     let mut server = Server::open(&fixture, &[Server::AUTONOMOUS, &gated].concat());
     assert_eq!(errors(&mut server), ["Early/Near.cs CS0169"]);
+    for file in ["Early/Near.cs", "Late/Far.cs"] {
+        let found = server.ok("get-diagnostics", json!({ "scope": file, "ids": ["LINT1"] }));
+        assert_eq!(found["diagnostics"]["total"], 1, "{file}");
+    }
 
     server.ok("transaction-start", json!({}));
     server.fails("rename-symbol", json!({ "symbol": "Near.Caption", "newName": "Title" }), "UnverifiedOccurrences");
+    server.fails("rename-symbol", json!({ "symbol": "Far.Divisor", "newName": "Base" }), "RefactoringConflict");
     server.ok("format-document", json!({ "document": "Early/Near.cs" }));
+    let moved = server.call("rename-symbol", json!({ "symbol": "Near", "newName": "Close", "renameFile": true }));
+    assert_eq!(moved["warnings"][0]["code"], "ProjectMembership", "{moved}");
     server.ok("transaction-rollback", json!({}));
 
     server.ok("transaction-start", json!({}));
-    server.ok("stage-edit", json!({ "edits": [{ "path": "Late/Far.cs", "oldText": "%Far%", "newText": "%Gone%" }] }));
+    server.ok("stage-edit", json!({ "edits": [{ "path": "Late/Far.cs", "oldText": "%Divisor%", "newText": "%7%" }] }));
     assert_eq!(server.ok("transaction-validate", json!({}))["succeeded"], false);
     assert!(errors(&mut server).contains(&"Early/Near.cs CS0246".into()));
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use hone_plugin::index::Index;
-use hone_plugin::model::{DocumentKind, ProjectId, Result, Span};
+use hone_plugin::model::{Change, DocumentKind, ProjectId, Result, Span};
 use hone_plugin::roslyn::{CheckFiles, FileCheck, Finding, Findings};
 
 use super::Proof;
@@ -60,7 +60,11 @@ impl Checks {
 
 impl Proof<'_> {
     /// Objects to each new error, unless it is at a place that is known to be unverified.
-    pub fn check(&self, checks: Checks, objections: &mut Objections) -> Result<()> {
+    pub fn check(&self, mut checks: Checks, objections: &mut Objections) -> Result<()> {
+        // A generator that reads a changed file as text can make anything of it.
+        let solution = self.before.solution();
+        let paths = self.rewritten.changes.iter().filter_map(Change::existing_path);
+        checks.add_projects(&solution.with_dependants(paths.flat_map(|path| solution.other_readers_of(path)).copied()));
         let fresh = self.after.concurrently(checks.0.into_iter().collect(), |(project, parts)| {
             Ok((project, self.new_findings(project, parts)?))
         })?;

@@ -106,7 +106,7 @@ pub(super) fn words_in<'a>(files: &'a [File], word: &'a str) -> Vec<(&'a File, S
         files.iter().filter(|file| file.document().kind == DocumentKind::Source && !file.document().is_intermediate);
     let words = written.flat_map(|file| {
         let text = &file.document().text;
-        text.find_word(word).map(move |bytes| (file, text.span_of(bytes)))
+        text.find_name(word).map(move |bytes| (file, text.span_of(bytes)))
     });
     let mut seen = BTreeSet::new();
     let active = words.filter(|(file, span)| !file.inactive().iter().any(|gap| gap.covers(*span)));

@@ -20,7 +20,9 @@ pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Re
     let is_plain = !renaming.new.trim_start_matches('_').contains('_')
         && (!survey.family[0].is_type() || renaming.new.contains(|character: char| !character.is_ascii_lowercase()));
     let is_type_or_member = |symbol: &Symbol| symbol.documentation_id.is_some() && symbol.kind != SymbolKind::Namespace;
+    let is_read_as_text = |file: &File| !loaded.solution().other_readers_of(&file.document().path).is_empty();
     if !is_plain
+        || survey.files.iter().flatten().any(is_read_as_text)
         || !survey.family.iter().all(is_type_or_member)
         || !renaming.hiding_namesakes(survey.files.iter().flatten()).is_empty()
         || may_lean_on_rival(renaming)
