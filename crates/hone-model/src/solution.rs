@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -14,7 +15,8 @@ pub struct Solution(Arc<SolutionData>);
 
 struct SolutionData {
     layout: Arc<Layout>,
-    documents: Vec<Document>,
+    /// The documents whose text is no longer the layout's, so that deriving a solution does not copy the rest.
+    edited: FxHashMap<usize, Document>,
     project_fingerprints: Vec<OnceLock<Fingerprint>>,
     fingerprint: OnceLock<Fingerprint>,
 }
@@ -23,6 +25,9 @@ struct SolutionData {
 struct Layout {
     root: PathBuf,
     blueprint: Blueprint,
+    /// With the text that they had at first.
+    documents: Vec<Document>,
+    by_text: OnceLock<FxHashMap<Fingerprint, Vec<usize>>>,
     by_path: FxHashMap<PathBuf, usize>,
     by_project_file: FxHashMap<PathBuf, Vec<ProjectId>>,
     /// For each document, the projects that list it as its kind.
@@ -107,22 +112,33 @@ impl Solution {
             by_project_file.entry(project.path.clone()).or_default().push(ProjectId(index));
         }
         let project_fingerprints = vec![OnceLock::new(); projects.len()];
-        let layout = Arc::new(Layout { root, blueprint, by_path, by_project_file, owners, other_readers, projects });
-        Self(Arc::new(SolutionData { layout, documents, project_fingerprints, fingerprint: OnceLock::new() }))
+        let (by_text, edited, fingerprint) = Default::default();
+        let layout = Arc::new(Layout {
+            root,
+            blueprint,
+            documents,
+            by_text,
+            by_path,
+            by_project_file,
+            owners,
+            other_readers,
+            projects,
+        });
+        Self(Arc::new(SolutionData { layout, edited, project_fingerprints, fingerprint }))
     }
 
     /// This solution with new text for some of its files. Paths that it does not hold are ignored.
     pub fn with_texts<'a>(&self, texts: impl IntoIterator<Item = (&'a Path, Arc<SourceText>)>) -> Self {
-        let SolutionData { layout, documents, project_fingerprints, .. } = &*self.0;
-        let (mut documents, mut project_fingerprints) = (documents.clone(), project_fingerprints.clone());
+        let SolutionData { layout, edited, project_fingerprints, .. } = &*self.0;
+        let (mut edited, mut project_fingerprints) = (edited.clone(), project_fingerprints.clone());
         for (path, text) in texts {
             if let Some(&index) = layout.by_path.get(path) {
-                documents[index] = documents[index].with_text(text);
+                edited.insert(index, layout.documents[index].with_text(text));
                 self.readers_of(path).for_each(|reader| project_fingerprints[reader.0] = OnceLock::new());
             }
         }
         let (layout, fingerprint) = (layout.clone(), OnceLock::new());
-        Self(Arc::new(SolutionData { layout, documents, project_fingerprints, fingerprint }))
+        Self(Arc::new(SolutionData { layout, edited, project_fingerprints, fingerprint }))
     }
 
     /// The same text under other project settings, such as other defines.
@@ -187,17 +203,33 @@ impl Solution {
     }
 
     /// Every file, once.
-    pub fn documents(&self) -> &[Document] {
-        &self.0.documents
+    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+        (0..self.0.layout.documents.len()).map(|index| self.document_number(index))
+    }
+
+    /// Gives the files whose characters are those of a text.
+    pub fn documents_by_text<'a>(&'a self) -> impl Fn(&SourceText) -> Vec<&'a Document> {
+        let SolutionData { layout, edited, .. } = &*self.0;
+        let of_layout = layout.by_text.get_or_init(|| by_text(layout.documents.iter().enumerate()));
+        let of_edits = by_text(edited.iter().map(|(&index, document)| (index, document)));
+        move |text| {
+            let [old, new] = [of_layout, &of_edits].map(|table| table.get(&text.fingerprint()).into_iter().flatten());
+            let indexes = old.filter(|index| !edited.contains_key(index)).chain(new);
+            indexes.map(|&index| self.document_number(index)).collect()
+        }
+    }
+
+    fn document_number(&self, index: usize) -> &Document {
+        self.0.edited.get(&index).unwrap_or_else(|| &self.0.layout.documents[index])
     }
 
     pub fn document(&self, path: &Path) -> Option<&Document> {
-        self.0.layout.by_path.get(path).map(|&index| &self.0.documents[index])
+        self.0.layout.by_path.get(path).map(|&index| self.document_number(index))
     }
 
     /// A project's files of every kind, sources first and in the compiler's order.
     pub fn documents_of(&self, project: ProjectId) -> impl Iterator<Item = &Document> {
-        self.0.layout.projects[project.0].documents.iter().map(|&index| &self.0.documents[index])
+        self.0.layout.projects[project.0].documents.iter().map(|&index| self.document_number(index))
     }
 
     /// What the compiler reads for a project, and as which kind. A file that is read in two ways comes up twice.
@@ -205,7 +237,7 @@ impl Solution {
         let own = self.documents_of(project).map(|document| (document.kind, document));
         let others = self.0.layout.projects[project.0].other_inputs.iter();
         own.filter(|(kind, _)| *kind != DocumentKind::Unbound)
-            .chain(others.map(|&(kind, index)| (kind, &self.0.documents[index])))
+            .chain(others.map(|&(kind, index)| (kind, self.document_number(index))))
     }
 
     /// The projects that hold a file, then its other readers.
@@ -292,11 +324,12 @@ impl Solution {
 
     /// The files of this solution and those of another, less some that both certainly hold alike.
     pub fn unshared_documents<'a>(&'a self, other: &'a Solution) -> [Vec<&'a Document>; 2] {
-        [(self, other), (other, self)].map(|(one, two)| {
-            let is_shared =
-                |at: usize, own: &Document| two.documents().get(at).is_some_and(|it| Arc::ptr_eq(&it.0, &own.0));
-            one.documents().iter().enumerate().filter(|&(at, own)| !is_shared(at, own)).map(|(_, own)| own).collect()
-        })
+        if !Arc::ptr_eq(&self.0.layout, &other.0.layout) {
+            return [self, other].map(|side| side.documents().collect());
+        }
+        let mut edited: BTreeSet<_> = self.0.edited.keys().chain(other.0.edited.keys()).collect();
+        edited.retain(|&&index| !Arc::ptr_eq(&self.document_number(index).0, &other.document_number(index).0));
+        [self, other].map(|side| edited.iter().map(|&&index| side.document_number(index)).collect())
     }
 
     /// Whether both are the very same snapshot, not just equal ones.
@@ -308,6 +341,12 @@ impl Solution {
     pub fn is_intermediate(&self, path: &Path) -> bool {
         is_intermediate(self.root(), self.blueprint(), path)
     }
+}
+
+fn by_text<'a>(documents: impl Iterator<Item = (usize, &'a Document)>) -> FxHashMap<Fingerprint, Vec<usize>> {
+    let mut table = FxHashMap::<_, Vec<_>>::default();
+    documents.for_each(|(index, document)| table.entry(document.text.fingerprint()).or_default().push(index));
+    table
 }
 
 fn is_intermediate(root: &Path, blueprint: &Blueprint, path: &Path) -> bool {

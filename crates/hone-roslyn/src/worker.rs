@@ -164,7 +164,7 @@ fn with_suspect(error: Error, solution: &Solution) -> Error {
         };
         text.bytes().scan(0, step).max().unwrap_or(0)
     };
-    let documents = solution.documents().iter().filter(|_| error.code == ErrorCode::WorkerUnavailable);
+    let documents = solution.documents().filter(|_| error.code == ErrorCode::WorkerUnavailable);
     match documents.map(|document| (depth(document.text.as_str()), &document.path)).max() {
         Some((depth @ SUSPECT_DEPTH.., path)) => {
             let path = solution.display_path(path);

@@ -5,8 +5,6 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use hone_model::{Change, Document, DocumentKind, Error, ErrorCode, Result, Solution, Warning, WarningCode};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::{FileChange, changed_files};
 use crate::platform::{FOLDS_CASE, RESERVED_IN_NAMES};
@@ -14,7 +12,6 @@ use crate::policy::{Policy, physical_path};
 use crate::{GeneratedSourcePolicy, MAX_SOURCE_BYTES};
 
 const PATHS_IN_A_MESSAGE: usize = 5;
-const FILES_PER_THREAD: usize = 4096;
 
 /// Changes that passed, and the solution that they lead to.
 pub(crate) struct Validated {
@@ -36,13 +33,7 @@ impl Validator<'_> {
     /// `None` if the changes leave every file as it is.
     pub fn validate(&self, changes: Vec<Change>) -> Result<Option<Validated>> {
         let root = physical_path(self.current.root()).map_err(|error| self.refuse(self.current.root(), error))?;
-        let touched = changes.iter().filter_map(|change| self.current.document(change.existing_path()?));
-        let mut by_content: FxHashMap<_, Vec<&Document>> =
-            touched.map(|it| (it.text.fingerprint(), Vec::new())).collect();
-        let all = self.current.documents().par_iter().with_min_len(FILES_PER_THREAD);
-        for document in all.filter(|it| by_content.contains_key(&it.text.fingerprint())).collect::<Vec<_>>() {
-            by_content.entry(document.text.fingerprint()).or_default().push(document);
-        }
+        let with_text = self.current.documents_by_text();
         let mut accepted = Vec::new();
         for change in changes {
             let path = match &change {
@@ -57,7 +48,7 @@ impl Validator<'_> {
             let document = self.changeable_document(path)?;
             let physical = self.contained_path(&root, path)?;
             // Links can give one file several paths in the solution. They all hold the same text.
-            let twins = by_content[&document.text.fingerprint()].iter().filter(|twin| twin.path != *path);
+            let twins = with_text(&document.text).into_iter().filter(|twin| twin.path != *path);
             let mut aliases = twins.filter(|twin| physical_path(&twin.path).is_ok_and(|other| other == physical));
             match &change {
                 Change::Edit { edits, .. } => accepted
@@ -148,7 +139,7 @@ impl Validator<'_> {
         if let (true, None, Some(new)) = (FOLDS_CASE, &file.before, &file.after) {
             let clashes =
                 |other: &Document| other.path != new.path && other.path.as_os_str().eq_ignore_ascii_case(&new.path);
-            if solution.documents().iter().any(clashes) {
+            if solution.documents().any(clashes) {
                 return Err(self.refuse(&new.path, "its name differs from another file's by case alone"));
             }
         }

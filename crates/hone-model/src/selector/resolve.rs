@@ -141,7 +141,7 @@ impl Solution {
     }
 
     fn selectable_documents(&self) -> impl Iterator<Item = &Document> {
-        self.documents().iter().filter(|document| is_selectable(document))
+        self.documents().filter(|document| is_selectable(document))
     }
 
     fn document_at(&self, path: &str) -> Result<&Document> {

@@ -47,7 +47,7 @@ fn compute(
     };
     context.index().note_read(solution.with_dependants([file.project]));
     let unchangeable =
-        solution.documents().iter().filter(|file| file.is_intermediate || !file.path.starts_with(solution.root()));
+        solution.documents().filter(|file| file.is_intermediate || !file.path.starts_with(solution.root()));
     let passed_over = unchangeable.filter(|_| fix_all.is_some()).map(|file| file.path.as_path()).collect();
     let mut outcome = context.index().ask(&RunAction { search, key, fix_all, passed_over })?;
     let is_unsupported = |operation: &String| !EDITOR_OPERATIONS.contains(&operation.as_str());
@@ -81,7 +81,7 @@ fn refuse_harm_to_other_compilations(candidate: &MutationCandidate, context: &Co
         return Ok(());
     }
     let changed = solution.apply(&candidate.changes)?;
-    let pairs = changed.documents().iter().filter_map(|new| Some((solution.document(&new.path)?, new)));
+    let pairs = changed.documents().filter_map(|new| Some((solution.document(&new.path)?, new)));
     let comparison = ErrorComparison::new(pairs.filter(|(old, new)| old.text != new.text));
     let sides = index.compiler_errors(&projects)?.into_iter().zip(index.of(&changed).compiler_errors(&projects)?);
     let introduced: Vec<_> =

@@ -93,7 +93,7 @@ impl<'a> Usage<'a> {
                 usage.add_words(&compilations[0].document().text, span);
             }
         }
-        for document in index.solution().documents().iter().filter(|it| it.kind == DocumentKind::Unbound) {
+        for document in index.solution().documents().filter(|it| it.kind == DocumentKind::Unbound) {
             usage.add_words(&document.text, document.text.span());
         }
         Ok(usage)

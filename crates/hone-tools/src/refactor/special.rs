@@ -17,7 +17,7 @@ pub(super) fn has_unrecorded_uses(index: &Index<'_>, symbol: &Symbol, name: &str
         return true;
     }
     let Some(owner) = symbol.container().filter(Symbol::is_type) else { return false };
-    let is_mentioned = |word| index.solution().documents().iter().any(|document| document.text.as_str().contains(word));
+    let is_mentioned = |word| index.solution().documents().any(|document| document.text.as_str().contains(word));
     name == "Current"
         || is_listed(BUILDER_MEMBERS, name) && (owner.name.ends_with("Builder") || is_mentioned("AsyncMethodBuilder"))
 }

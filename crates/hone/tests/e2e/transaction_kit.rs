@@ -79,7 +79,7 @@ impl Plugin for Probe {
         let read = Handler::Query(Box::new(move |_, context| {
             let hook = hook.lock().take();
             hook.inspect(|hook| hook());
-            let documents = context.solution().documents().iter();
+            let documents = context.solution().documents();
             let sources = documents.filter(|file| file.kind == DocumentKind::Source && !file.is_intermediate);
             let texts = sources.map(|file| (file.display_path.clone(), file.text.as_str().to_owned()));
             Ok(Box::new(texts.collect::<BTreeMap<_, _>>()))

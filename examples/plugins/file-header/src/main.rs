@@ -120,7 +120,7 @@ fn files_without(lines: &[String], scope: &Option<ScopeSelector>, context: &Cont
         let project = solution.projects_of(&file.path).iter().find(|project| scope.projects.contains(project))?;
         Some(solution.document_ref(*project, file))
     };
-    let mut files: Vec<_> = solution.documents().iter().filter(lacks_header).filter_map(in_scope).collect();
+    let mut files: Vec<_> = solution.documents().filter(lacks_header).filter_map(in_scope).collect();
     files.sort_by(|one, other| one.document.display_path.cmp(&other.document.display_path));
     Ok(files)
 }

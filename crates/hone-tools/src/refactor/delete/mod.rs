@@ -238,12 +238,7 @@ fn may_be_needed(index: &Index<'_>, survey: &Survey, declaration: &Declaration) 
         ["DllImport", "LibraryImport", "Marshal", "sizeof"].iter().any(|word| document.text.as_str().contains(word))
             && document.text.find_name(&owner.name).next().is_some()
     };
-    index
-        .solution()
-        .documents()
-        .iter()
-        .any(is_native)
-        .then_some("Native or unsafe code may depend on this struct's layout.")
+    index.solution().documents().any(is_native).then_some("Native or unsafe code may depend on this struct's layout.")
 }
 
 /// Whether a type's namespace goes with it, which directives in other projects may still import.

@@ -101,5 +101,5 @@ fn declared(side: &Index<'_>, other: &Index<'_>, project: ProjectId) -> Result<V
 
 fn is_written_anywhere(index: &Index<'_>, symbol: &Symbol) -> bool {
     let name = crate::refactor::names::without_attribute_suffix(&symbol.name).unwrap_or(&symbol.name);
-    index.solution().documents().iter().any(|document| document.text.as_str().contains(name))
+    index.solution().documents().any(|document| document.text.as_str().contains(name))
 }
