@@ -25,7 +25,7 @@ pub(crate) struct NameTable {
 #[derive(Default, Serialize, Deserialize)]
 struct Spellings {
     joined: String,
-    /// Where each name ends, and the set of its characters. Most names fail a search on that alone.
+    /// Where each name ends, and its [`letters_of`]. Most names fail a search on that alone.
     entries: Vec<(usize, u64)>,
 }
 
@@ -68,13 +68,15 @@ impl NameTable {
     }
 }
 
+/// The low half has a bit for each character that occurs, and the high half for each that occurs twice.
 fn letters_of(text: &str) -> u64 {
-    text.chars().flat_map(char::to_lowercase).fold(0, |set, letter| set | 1 << (u32::from(letter) % 64))
+    let bits = text.chars().flat_map(char::to_lowercase).map(|letter| 1 << (u32::from(letter) % 32));
+    bits.fold(0, |set, bit| set | bit | (set & bit) << 32)
 }
 
 impl Index<'_> {
     /// The declarations in scope whose names have a rank, once for each compilation. `rank` sees only names that hold
-    /// every character of `letters`, in either case.
+    /// every character of `letters`, in either case, and twice if it does.
     pub fn search<R: Copy + Send + Sync>(
         &self,
         scope: &Scope,

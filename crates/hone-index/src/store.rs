@@ -15,7 +15,7 @@ use crate::disk::{Disk, Key};
 use crate::view::{Earlier, Keys, MembersByFile, Record, View};
 
 /// Raised when a stored type changes. A change to the worker needs no new number, since its source is in every key.
-const FORMAT: &str = "12";
+const FORMAT: &str = "13";
 /// How many snapshots, and versions of each project, stay in memory.
 const RECENT: usize = 4;
 /// Not worth a second thread.
