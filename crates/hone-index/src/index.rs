@@ -133,6 +133,14 @@ impl<'a> Index<'a> {
         Ok(&documents[documents.partition_point(|document| document.kind != DocumentKind::Generated)..])
     }
 
+    /// Whether one of the names may stand in a file that the projects compile. It can be wrong only by saying yes.
+    pub fn sources_may_name(&self, projects: &[ProjectId], names: &[&str]) -> Result<bool> {
+        self.prepare(projects)?;
+        let tokens: Vec<_> = names.iter().map(|name| Token::new(name)).collect();
+        let may_name = |view: &View| tokens.iter().any(|token| view.spells(token));
+        Ok(projects.iter().any(|&project| self.loaded_view(project).is_none_or(may_name)))
+    }
+
     /// The file at a path that the worker gave for a project, generated or not.
     pub fn document_in(&self, project: ProjectId, path: &Path) -> Result<Option<Document>> {
         if let Some(document) = self.solution.document(path) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hone_plugin::model::{Error, Result, SourceText};
+use hone_plugin::model::{Error, Result};
 pub(super) use hone_plugin::model::{is_word_part, value_of};
 
 /// Metadata allows 1023 bytes for a name with its namespace.
@@ -50,11 +50,6 @@ pub(super) fn is_contextual_keyword(name: &str) -> bool {
 
 pub(super) fn is_listed(words: &str, name: &str) -> bool {
     words.split(' ').any(|word| word == name)
-}
-
-/// Whether one of `names` is a word of a text, plainly or in disguise.
-pub(super) fn may_stand_in(names: &Names, text: &SourceText) -> bool {
-    names.iter().any(|name| text.find_name(name).next().is_some())
 }
 
 /// An attribute class's name as `[…]` may write it.

@@ -7,7 +7,6 @@
 
 use hone_plugin::index::{File, Roles, Symbol, SymbolKind, Use};
 use hone_plugin::model::{Document, Result, Scope};
-use rayon::prelude::*;
 
 use super::{Renaming, conventions, derived};
 use crate::refactor::configurations::Configurations;
@@ -38,13 +37,10 @@ pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Re
     } else if survey.family[0].kind != SymbolKind::Method {
         taken.extend(["get", "set", "add", "remove"].map(|accessor| format!("{accessor}_{}", renaming.new)));
     }
+    let names: Vec<_> = taken.iter().map(String::as_str).collect();
     for (index, files) in configurations.all().zip(&survey.files) {
-        index.prepare(&visible.projects)?;
-        for &project in &visible.projects {
-            if index.compiled_documents(project)?.par_iter().any(|document| names::may_stand_in(&taken, &document.text))
-            {
-                return Ok(false);
-            }
+        if index.sources_may_name(&visible.projects, &names)? {
+            return Ok(false);
         }
         for &project in &reach.projects {
             if index.generated_documents(project)?.iter().any(|document| may_depend_on(document, &renaming.old, files))
@@ -53,7 +49,6 @@ pub(super) fn is_proof_enough(configurations: &Configurations<'_>, renaming: &Re
             }
         }
     }
-    let names: Vec<_> = taken.iter().map(String::as_str).collect();
     Ok(!loaded.libraries_may_name(&visible.projects, &names))
 }
 
