@@ -8,14 +8,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use hone_model::{Document, DocumentKind, Error, ProjectId, Result, Scope, Solution, Task};
-use hone_roslyn::Request;
 use hone_roslyn::requests::{Coverage, FileWanted, ReadFacts};
+use hone_roslyn::{Request, Worker};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::caveats::Caveats;
 use crate::pack::{FileFacts, Pack};
-use crate::store::Views;
+use crate::store::{Urgency, Views};
 use crate::view::View;
 use crate::words::{Token, Tokens};
 use crate::{File, IndexStore};
@@ -82,8 +82,7 @@ pub struct Index<'a> {
     solution: Solution,
     views: Arc<Views>,
     task: Task,
-    /// Whether nobody waits for the facts, so that the worker should leave half of the processors alone.
-    pub(crate) is_background: bool,
+    pub(crate) urgency: Urgency,
     pub(crate) caveats: Mutex<Caveats>,
 }
 
@@ -98,7 +97,7 @@ struct Slot<'a> {
 
 impl<'a> Index<'a> {
     pub(crate) fn new(store: &'a IndexStore, solution: Solution, views: Arc<Views>, task: Task) -> Self {
-        Self { store, solution, views, task, is_background: false, caveats: Mutex::default() }
+        Self { store, solution, views, task, urgency: Urgency::Awaited, caveats: Mutex::default() }
     }
 
     pub fn solution(&self) -> &Solution {
@@ -167,7 +166,7 @@ impl<'a> Index<'a> {
     pub fn prepare(&self, projects: &[ProjectId]) -> Result<()> {
         self.task.check()?;
         self.caveats.lock().projects.extend(projects);
-        self.store.load_views(&self.solution, &self.views, projects, &self.task)
+        self.store.load_views(&self.solution, &self.views, projects, self.urgency, &self.task)
     }
 
     pub(crate) fn loaded_view(&self, project: ProjectId) -> Option<&View> {
@@ -268,8 +267,10 @@ impl<'a> Index<'a> {
             }
         }
         let (done, total) = (AtomicUsize::new(0), batches.iter().map(Vec::len).sum());
+        let bytes: usize = batches.iter().flatten().map(|slot| slot.document.text.as_str().len()).sum();
+        let worker = self.store.worker_for(self.urgency, bytes > BATCH_BYTES);
         self.concurrently(batches, |mut batch| {
-            self.fetch(&mut batch)?;
+            self.fetch(worker, &mut batch)?;
             self.task.report_count(
                 "Indexing files",
                 done.fetch_add(batch.len(), Ordering::Relaxed) + batch.len(),
@@ -284,14 +285,13 @@ impl<'a> Index<'a> {
             .collect())
     }
 
-    fn fetch(&self, batch: &mut [&mut Slot<'_>]) -> Result<()> {
+    fn fetch(&self, worker: &Worker, batch: &mut [&mut Slot<'_>]) -> Result<()> {
         let wanted = batch.iter_mut().map(|slot| {
             let Need { declarations, uses } = slot.missing.take().unwrap_or_default();
             FileWanted { path: &slot.document.path, declarations, uses }
         });
         let files: Vec<_> = wanted.collect();
-        let facts =
-            self.ask(&ReadFacts { project: batch[0].project, files: &files, is_background: self.is_background })?;
+        let facts = worker.call(&self.solution, &ReadFacts { project: batch[0].project, files: &files }, &self.task)?;
         let merged = batch[0]
             .pack
             .add(facts, batch.iter().zip(&files).map(|(slot, wanted)| (slot.document, wanted, &*slot.known)));
@@ -302,7 +302,7 @@ impl<'a> Index<'a> {
     /// Runs jobs that wait on the worker, a few at a time, and gives their results in order. They get threads of
     /// their own so that a long one never holds up another call's use of the thread pool.
     pub fn concurrently<J: Send, T: Send>(&self, jobs: Vec<J>, run: impl Fn(J) -> Result<T> + Sync) -> Result<Vec<T>> {
-        if jobs.len() <= 1 || self.is_background {
+        if jobs.len() <= 1 || self.urgency == Urgency::Idle {
             return jobs.into_iter().map(run).collect();
         }
         let threads = jobs.len().min(rayon::current_num_threads() + 1);

@@ -25,11 +25,19 @@ const VIEW: &str = "view";
 /// A solution's views by project, each filled on first use.
 pub(crate) type Views = [OnceLock<Arc<View>>];
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Urgency {
+    Awaited,
+    Idle,
+}
+
 /// All that is known of one workspace's snapshots, in memory and on disk.
 pub struct IndexStore {
     pub(crate) disk: Disk,
     pub(crate) diagnostics: crate::diagnostics::Memory,
     worker: Arc<Worker>,
+    /// Does the bulk of a fill in idle time, so that its collections and locks never stop a call.
+    background_worker: Worker,
     snapshots: Mutex<VecDeque<(Fingerprint, Arc<Views>)>>,
     versions: Mutex<FxHashMap<Uuid, VecDeque<Arc<View>>>>,
 }
@@ -39,6 +47,7 @@ impl IndexStore {
         Self {
             disk: Disk::new(cache_directory.as_ref()),
             diagnostics: Default::default(),
+            background_worker: worker.in_background(),
             worker,
             snapshots: Mutex::default(),
             versions: Mutex::default(),
@@ -47,6 +56,19 @@ impl IndexStore {
 
     pub fn worker(&self) -> &Arc<Worker> {
         &self.worker
+    }
+
+    pub fn stop_workers(&self) {
+        self.worker.stop();
+        self.background_worker.stop();
+    }
+
+    /// A little idle work, as after an edit, is not worth a second process and its compilations.
+    pub(crate) fn worker_for(&self, urgency: Urgency, is_large: bool) -> &Worker {
+        match urgency {
+            Urgency::Idle if is_large || self.background_worker.is_running() => &self.background_worker,
+            _ => &self.worker,
+        }
     }
 
     /// The index of one snapshot, for one call.
@@ -71,10 +93,14 @@ impl IndexStore {
     /// The same in idle time, in a way that leaves room for a call that arrives meanwhile.
     pub fn fill_in_background(&self, solution: &Solution, task: &Task) -> Result<()> {
         let mut index = self.at(solution, task);
-        index.is_background = true;
-        // The worker finishes any compilation that it has begun, so a call waits for one project at most.
-        solution.project_ids().try_for_each(|project| index.prepare(&[project]))?;
-        index.fill()
+        index.urgency = Urgency::Idle;
+        // A worker finishes any compilation that it has begun, so it gets one project at a time.
+        let filled =
+            solution.project_ids().try_for_each(|project| index.prepare(&[project])).and_then(|()| index.fill());
+        if !task.is_cancelled() {
+            self.background_worker.stop();
+        }
+        filled
     }
 
     /// Writes what was learnt since the last time.
@@ -91,6 +117,7 @@ impl IndexStore {
         solution: &Solution,
         views: &Views,
         projects: &[ProjectId],
+        urgency: Urgency,
         task: &Task,
     ) -> Result<()> {
         if projects.iter().all(|project| views[project.0].get().is_some()) {
@@ -112,7 +139,7 @@ impl IndexStore {
             let is_due = |project| !is_hopeful || self.keys(solution, views, project).is_some();
             let due = missing.iter_mut().filter(|(project, record)| record.is_none() && is_due(*project));
             let (asked, slots): (Vec<_>, Vec<_>) = due.map(|(project, record)| (*project, record)).unzip();
-            let records = self.fetch_records(solution, &asked, task)?;
+            let records = self.fetch_records(solution, &asked, urgency, task)?;
             slots.into_iter().zip(records).for_each(|(slot, record)| *slot = record);
             missing.retain(is_unfound);
         }
@@ -123,6 +150,7 @@ impl IndexStore {
         &self,
         solution: &Solution,
         projects: &[ProjectId],
+        urgency: Urgency,
         task: &Task,
     ) -> Result<Vec<Option<Arc<Record>>>> {
         task.report(format!("Compiling declarations of {} projects", projects.len()));
@@ -132,7 +160,8 @@ impl IndexStore {
         };
         let earlier: Vec<_> = projects.iter().map(latest).collect();
         let known: Vec<_> = earlier.iter().map(|it| Some(it.as_ref()?.view.surface())).collect();
-        let surfaces = self.worker.call(solution, &ReadSurfaces { projects, known: &known }, task)?;
+        let worker = self.worker_for(urgency, known.contains(&None));
+        let surfaces = worker.call(solution, &ReadSurfaces { projects, known: &known }, task)?;
         let record = |(surface, &project, earlier): (_, _, Option<Earlier>)| {
             Record::new(solution, project, surface, earlier.as_ref()).map(Arc::new)
         };

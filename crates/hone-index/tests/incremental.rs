@@ -254,6 +254,28 @@ fn edits_to_an_index_from_disk_leave_the_facts_of_a_fresh_one_even_if_parts_were
 }
 
 #[test]
+fn idle_time_leaves_the_worker_of_calls_alone_unless_there_is_little_to_do() {
+    let (fixture, cache, task) = (Fixture::new(FILES), tempfile::tempdir().unwrap(), Task::default());
+    let (before, worker) = (fixture.load(cache.path()), Arc::new(Worker::new(sdk().clone(), cache.path())));
+    let (store, scratch) = (IndexStore::new(cache.path(), worker.clone()), tempfile::tempdir().unwrap());
+    let fresh = IndexStore::new(scratch.path(), Arc::new(Worker::new(sdk().clone(), cache.path())));
+    let edited = |edit: &str| before.apply(&[swap(&before, ("Core/Order.cs", "/*body*/", edit))]).unwrap();
+    let (little, much) = (edited("Add(2);"), edited(&format!("Add(3); /*{}*/", " ".repeat(2 << 20))));
+    for (solution, is_little) in [(&before, false), (&little, true), (&much, false)] {
+        // A call has compiled each edit, so only facts are missing.
+        if !solution.is_same(&before) {
+            store.at(solution, &task).prepare(&Vec::from_iter(solution.project_ids())).unwrap();
+            worker.stop();
+        }
+        store.fill_in_background(solution, &task).unwrap();
+        assert_eq!(worker.is_running(), is_little);
+        worker.stop();
+        assert_eq!(every_fact(&store.at(solution, &task)), every_fact(&fresh.at(solution, &task)));
+        assert!(!worker.is_running(), "the index is full");
+    }
+}
+
+#[test]
 fn a_new_member_leaves_the_facts_of_files_that_do_not_name_it() {
     let (fixture, cache, task) = (Fixture::new(FILES), tempfile::tempdir().unwrap(), Task::default());
     let (before, worker) = (fixture.load(cache.path()), Arc::new(Worker::new(sdk().clone(), cache.path())));

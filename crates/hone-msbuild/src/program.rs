@@ -23,6 +23,7 @@ pub struct Recipe {
 }
 
 /// One program's place in the cache, for one SDK and one version of its source.
+#[derive(Clone)]
 pub struct ProgramBuild {
     /// For messages, as in "the Roslyn worker".
     pub title: &'static str,

@@ -40,6 +40,7 @@ pub struct Program {
 }
 
 /// The worker's assembly for one SDK, in the cache directory.
+#[derive(Clone)]
 pub struct WorkerBuild {
     program: &'static Program,
     build: ProgramBuild,

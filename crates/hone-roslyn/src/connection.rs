@@ -57,6 +57,13 @@ struct Failure {
 
 type Message = (Header, Vec<u8>);
 
+#[derive(Clone, Copy)]
+pub(crate) enum Launch {
+    Plain,
+    Background,
+    Confined,
+}
+
 pub(crate) struct Connection {
     child: Mutex<Child>,
     input: Mutex<ChildStdin>,
@@ -76,15 +83,16 @@ struct State {
 }
 
 impl Connection {
-    pub(crate) fn start(mut command: Command, is_confined: bool) -> io::Result<Arc<Self>> {
+    pub(crate) fn start(mut command: Command, launch: Launch) -> io::Result<Arc<Self>> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let scratch = is_confined.then(platform::private_directory).transpose()?;
-        let mut child = match scratch.as_ref().map(TempDir::path) {
-            Some(scratch) => {
-                command.current_dir(scratch).envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch)));
-                platform::confined(scratch, || command.spawn())?
+        let (mut child, scratch) = match launch {
+            Launch::Plain => (command.spawn()?, None),
+            Launch::Background => (platform::spawn_at_lowest_priority(&mut command)?, None),
+            Launch::Confined => {
+                let scratch = platform::private_directory()?;
+                command.current_dir(&scratch).envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch.path())));
+                (platform::confined(scratch.path(), || command.spawn())?, Some(scratch))
             }
-            None => command.spawn()?,
         };
         let (Some(input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {

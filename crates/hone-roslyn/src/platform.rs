@@ -1,9 +1,25 @@
-//! Confining a process. Only Linux can do it, with Landlock.
+//! Starting a process at a low priority, or confined. Only Linux can confine one, with Landlock.
 
 use std::io;
 use std::path::Path;
+use std::process::{Child, Command};
 
 use tempfile::TempDir;
+
+#[cfg(unix)]
+pub(crate) fn spawn_at_lowest_priority(command: &mut Command) -> io::Result<Child> {
+    let child = command.spawn()?;
+    // On Linux this reaches only the threads that start later, so the runtime cannot do it for itself.
+    // It fails if the process has already ended, which its first call reports.
+    let _ = rustix::process::setpriority_process(Some(rustix::process::Pid::from_child(&child)), 19);
+    Ok(child)
+}
+
+#[cfg(windows)]
+pub(crate) fn spawn_at_lowest_priority(command: &mut Command) -> io::Result<Child> {
+    const IDLE_PRIORITY_CLASS: u32 = 0x40;
+    std::os::windows::process::CommandExt::creation_flags(command, IDLE_PRIORITY_CLASS).spawn()
+}
 
 /// A new directory that other users cannot enter.
 pub(crate) fn private_directory() -> io::Result<TempDir> {

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use crate::WorkerBuild;
 use crate::build::unavailable;
-use crate::connection::Connection;
+use crate::connection::{Connection, Launch};
 use crate::requests::WarmUp;
 
 pub const IDLE_LIMIT: Duration = Duration::from_secs(15 * 60);
@@ -46,7 +46,7 @@ pub type Callback<'a> = &'a dyn Fn(&str, &[u8]) -> Result<Vec<u8>>;
 pub struct Worker {
     build: WorkerBuild,
     idle_limit: Duration,
-    is_confined: bool,
+    launch: Launch,
     connection: Arc<Mutex<Option<Arc<Connection>>>>,
 }
 
@@ -55,7 +55,7 @@ impl Worker {
         Self {
             build: WorkerBuild::new(sdk, cache_directory.as_ref()),
             idle_limit: IDLE_LIMIT,
-            is_confined: false,
+            launch: Launch::Plain,
             connection: Arc::default(),
         }
     }
@@ -67,7 +67,12 @@ impl Worker {
     /// For a worker that runs a plugin. It gets a scratch directory and, if the system [can](crate::can_confine) see
     /// to that, writes nowhere else.
     pub fn confined(self) -> Self {
-        Self { is_confined: true, ..self }
+        Self { launch: Launch::Confined, ..self }
+    }
+
+    /// Another worker like this one, with a process of its own that runs at the lowest priority.
+    pub fn in_background(&self) -> Self {
+        Self { build: self.build.clone(), launch: Launch::Background, connection: Arc::default(), ..*self }
     }
 
     pub fn build(&self) -> &WorkerBuild {
@@ -131,7 +136,7 @@ impl Worker {
         self.build.ensure(task)?;
         let mut command = self.build.sdk().command();
         command.arg("exec").arg(self.build.assembly()).envs(RUNTIME_SETTINGS);
-        let connection = Connection::start(command, self.is_confined)
+        let connection = Connection::start(command, self.launch)
             .map_err(|error| unavailable(format!("Cannot start {}: {error}", self.build.sdk().dotnet.display())))?;
         let (slot, watched, limit) = (Arc::downgrade(&self.connection), Arc::downgrade(&connection), self.idle_limit);
         thread::spawn(move || release_when_idle(&slot, &watched, limit));

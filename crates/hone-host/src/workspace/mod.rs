@@ -170,11 +170,11 @@ impl Workspace {
         }
     }
 
-    /// Releases what outlives the process's memory: the worker, the instance files and unsaved facts.
+    /// Releases what outlives the process's memory: the workers, the instance files and unsaved facts.
     pub fn close(&self) {
         self.presence.lock().withdraw();
         self.index.flush();
-        self.index.worker().stop();
+        self.index.stop_workers();
     }
 
     fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> (T, View) {

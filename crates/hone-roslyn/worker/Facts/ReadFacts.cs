@@ -14,7 +14,7 @@ internal sealed record FileFacts(List<Declaration> Declarations, List<ulong> Use
 
 internal sealed record Facts(FileFacts[] Files, SymbolData[] Symbols, TypeData[] Types);
 
-internal sealed record ReadFacts(int Project, FileWanted[] Files, bool IsBackground) : IRequest
+internal sealed record ReadFacts(int Project, FileWanted[] Files) : IRequest
 {
     public async Task<object> Run(Call call)
     {
@@ -22,12 +22,11 @@ internal sealed record ReadFacts(int Project, FileWanted[] Files, bool IsBackgro
         var symbols = SymbolTable.For(call.Snapshot, Project, built);
         var generated = built.GeneratorResults.GeneratedTrees.ToHashSet();
         var files = new FileFacts[Files.Length];
-        var threads = Math.Max(1, Environment.ProcessorCount / (IsBackground ? 2 : 1));
-        Parallel.For(0, Files.Length, new() { CancellationToken = call.Cancellation, MaxDegreeOfParallelism = threads }, index =>
+        Parallel.For(0, Files.Length, new() { CancellationToken = call.Cancellation, MaxDegreeOfParallelism = Environment.ProcessorCount }, index =>
         {
             var tree = built.Tree(Files[index].Path);
             files[index] = new FileReader(built.QuickModel(tree), symbols, generated.Contains(tree), call.Cancellation).Read(Files[index]);
         });
-        return symbols.Finish(files, threads, call.Cancellation);
+        return symbols.Finish(files, call.Cancellation);
     }
 }
