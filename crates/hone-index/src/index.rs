@@ -115,7 +115,11 @@ impl<'a> Index<'a> {
 
     /// Asks the worker for something that the index does not hold.
     pub fn ask<R: Request>(&self, request: &R) -> Result<R::Response> {
-        self.store.worker().call(&self.solution, request, &self.task)
+        self.ask_of(self.store.worker(), request)
+    }
+
+    fn ask_of<R: Request>(&self, worker: &Worker, request: &R) -> Result<R::Response> {
+        worker.call_holding(&self.solution, request, &self.task, &|project| Some(self.loaded_view(project)?.output()))
     }
 
     pub fn whole_solution(&self) -> Scope {
@@ -128,8 +132,7 @@ impl<'a> Index<'a> {
     }
 
     pub fn generated_documents(&self, project: ProjectId) -> Result<&[Document]> {
-        let documents = self.compiled_documents(project)?;
-        Ok(&documents[documents.partition_point(|document| document.kind != DocumentKind::Generated)..])
+        Ok(self.view(project)?.output().documents)
     }
 
     /// Whether one of the names may stand in a file that the projects compile. It can be wrong only by saying yes.
@@ -291,7 +294,8 @@ impl<'a> Index<'a> {
             FileWanted { path: &slot.document.path, declarations, uses }
         });
         let files: Vec<_> = wanted.collect();
-        let facts = worker.call(&self.solution, &ReadFacts { project: batch[0].project, files: &files }, &self.task)?;
+        let is_background = self.urgency != Urgency::Awaited;
+        let facts = self.ask_of(worker, &ReadFacts { project: batch[0].project, files: &files, is_background })?;
         let merged = batch[0]
             .pack
             .add(facts, batch.iter().zip(&files).map(|(slot, wanted)| (slot.document, wanted, &*slot.known)));
@@ -302,7 +306,7 @@ impl<'a> Index<'a> {
     /// Runs jobs that wait on the worker, a few at a time, and gives their results in order. They get threads of
     /// their own so that a long one never holds up another call's use of the thread pool.
     pub fn concurrently<J: Send, T: Send>(&self, jobs: Vec<J>, run: impl Fn(J) -> Result<T> + Sync) -> Result<Vec<T>> {
-        if jobs.len() <= 1 || self.urgency == Urgency::Idle {
+        if jobs.len() <= 1 || self.urgency != Urgency::Awaited {
             return jobs.into_iter().map(run).collect();
         }
         let threads = jobs.len().min(rayon::current_num_threads() + 1);

@@ -70,7 +70,8 @@ impl NameTable {
 
 /// The low half has a bit for each character that occurs, and the high half for each that occurs twice.
 fn letters_of(text: &str) -> u64 {
-    let bits = text.chars().flat_map(char::to_lowercase).map(|letter| 1 << (u32::from(letter) % 32));
+    let bits =
+        text.chars().filter_map(|letter| letter.to_lowercase().next()).map(|letter| 1 << (u32::from(letter) % 32));
     bits.fold(0, |set, bit| set | bit | (set & bit) << 32)
 }
 

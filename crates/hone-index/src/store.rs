@@ -20,6 +20,8 @@ const FORMAT: &str = "13";
 const RECENT: usize = 4;
 /// Not worth a second thread.
 const FEW_PROJECTS: usize = 8;
+/// From about a million lines, a fill's garbage collections stall calls badly enough to be worth a second process.
+const HUGE_BYTES: usize = 32 << 20;
 const VIEW: &str = "view";
 
 /// A solution's views by project, each filled on first use.
@@ -28,7 +30,7 @@ pub(crate) type Views = [OnceLock<Arc<View>>];
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Urgency {
     Awaited,
-    Idle,
+    Idle { is_huge: bool },
 }
 
 /// All that is known of one workspace's snapshots, in memory and on disk.
@@ -36,7 +38,7 @@ pub struct IndexStore {
     pub(crate) disk: Disk,
     pub(crate) diagnostics: crate::diagnostics::Memory,
     worker: Arc<Worker>,
-    /// Does the bulk of a fill in idle time, so that its collections and locks never stop a call.
+    /// Does the bulk of a huge solution's fill in idle time, so that its collections and locks never stop a call.
     background_worker: Worker,
     snapshots: Mutex<VecDeque<(Fingerprint, Arc<Views>)>>,
     versions: Mutex<FxHashMap<Uuid, VecDeque<Arc<View>>>>,
@@ -66,7 +68,9 @@ impl IndexStore {
     /// A little idle work, as after an edit, is not worth a second process and its compilations.
     pub(crate) fn worker_for(&self, urgency: Urgency, is_large: bool) -> &Worker {
         match urgency {
-            Urgency::Idle if is_large || self.background_worker.is_running() => &self.background_worker,
+            Urgency::Idle { is_huge: true } if is_large || self.background_worker.is_running() => {
+                &self.background_worker
+            }
             _ => &self.worker,
         }
     }
@@ -93,7 +97,9 @@ impl IndexStore {
     /// The same in idle time, in a way that leaves room for a call that arrives meanwhile.
     pub fn fill_in_background(&self, solution: &Solution, task: &Task) -> Result<()> {
         let mut index = self.at(solution, task);
-        index.urgency = Urgency::Idle;
+        let compiled = solution.project_ids().flat_map(|project| solution.documents_of(project));
+        let bytes: usize = compiled.map(|document| document.text.as_str().len()).sum();
+        index.urgency = Urgency::Idle { is_huge: bytes > HUGE_BYTES };
         // A worker finishes any compilation that it has begun, so it gets one project at a time.
         let filled =
             solution.project_ids().try_for_each(|project| index.prepare(&[project])).and_then(|()| index.fill());

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use hone_model::{Document, DocumentKind, Encoding, Fingerprint, Fingerprinter, ProjectId, Solution, SourceText};
+use hone_roslyn::Output;
 use hone_roslyn::requests::{FileOutline, Members, Outline, Surface};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -47,6 +48,8 @@ pub(crate) struct Record {
     /// Only a generator looks at other projects. Without one, the record holds whatever those declare.
     has_generators: bool,
     generated: Vec<(PathBuf, Generated)>,
+    /// Covers `generated`.
+    output: Fingerprint,
     words: Words,
     names: Arc<NameTable>,
     /// Unless they are on disk only. They are stored apart, since only an edit to a declaration needs them.
@@ -102,6 +105,7 @@ impl Record {
             frame,
             has_generators: surface.has_generators,
             generated,
+            output: surface.output,
             names,
             members: Some(members),
             // A generator may fail for a passing reason, so the next process runs it again.
@@ -155,6 +159,11 @@ impl View {
     /// Covers the project's own declarations.
     pub(crate) fn surface(&self) -> Fingerprint {
         self.record.surface
+    }
+
+    pub(crate) fn output(&self) -> Output<'_> {
+        let sources = self.documents.len() - self.record.generated.len();
+        Output { fingerprint: self.record.output, documents: &self.documents[sources..] }
     }
 
     pub(crate) fn names(&self) -> &NameTable {

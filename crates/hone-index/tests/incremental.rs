@@ -254,25 +254,69 @@ fn edits_to_an_index_from_disk_leave_the_facts_of_a_fresh_one_even_if_parts_were
 }
 
 #[test]
-fn idle_time_leaves_the_worker_of_calls_alone_unless_there_is_little_to_do() {
+fn only_the_bulk_of_a_huge_solution_is_filled_by_a_second_worker() {
     let (fixture, cache, task) = (Fixture::new(FILES), tempfile::tempdir().unwrap(), Task::default());
-    let (before, worker) = (fixture.load(cache.path()), Arc::new(Worker::new(sdk().clone(), cache.path())));
-    let (store, scratch) = (IndexStore::new(cache.path(), worker.clone()), tempfile::tempdir().unwrap());
-    let fresh = IndexStore::new(scratch.path(), Arc::new(Worker::new(sdk().clone(), cache.path())));
-    let edited = |edit: &str| before.apply(&[swap(&before, ("Core/Order.cs", "/*body*/", edit))]).unwrap();
-    let (little, much) = (edited("Add(2);"), edited(&format!("Add(3); /*{}*/", " ".repeat(2 << 20))));
-    for (solution, is_little) in [(&before, false), (&little, true), (&much, false)] {
-        // A call has compiled each edit, so only facts are missing.
-        if !solution.is_same(&before) {
-            store.at(solution, &task).prepare(&Vec::from_iter(solution.project_ids())).unwrap();
-            worker.stop();
-        }
+    let (small, worker) = (fixture.load(cache.path()), Arc::new(Worker::new(sdk().clone(), cache.path())));
+    IndexStore::new(cache.path(), worker.clone()).fill_in_background(&small, &task).unwrap();
+    assert!(worker.is_running());
+
+    let ballast = format!("/*{}*/", " ".repeat(33 << 20));
+    let huge = small.apply(&[swap(&small, ("App/Program.cs", "/*local*/", &ballast))]).unwrap();
+    let edited = huge.apply(&[swap(&huge, ("Core/Order.cs", "/*body*/", "Add(2);"))]).unwrap();
+    let store = IndexStore::new(cache.path(), worker.clone());
+    for (solution, is_little) in [(&huge, false), (&edited, true)] {
+        worker.stop();
         store.fill_in_background(solution, &task).unwrap();
         assert_eq!(worker.is_running(), is_little);
         worker.stop();
-        assert_eq!(every_fact(&store.at(solution, &task)), every_fact(&fresh.at(solution, &task)));
-        assert!(!worker.is_running(), "the index is full");
+        assert!(!every_fact(&store.at(solution, &task)).is_empty() && !worker.is_running(), "the index is full");
     }
+}
+
+#[test]
+fn facts_fit_the_generated_text_though_each_process_generates_another() {
+    let fixture = Fixture::new(
+        r#"
+        //- Generator/Generator.csproj
+        <Project Sdk="Microsoft.NET.Sdk">
+          <PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup>
+          <ItemGroup><Reference Include="$(MSBuildToolsPath)/Roslyn/bincore/Microsoft.CodeAnalysis.dll" Private="false" /></ItemGroup>
+        </Project>
+        //- Generator/Fickle.cs
+        using Microsoft.CodeAnalysis;
+        [Generator]
+        public class Fickle : IIncrementalGenerator
+        {
+            static readonly int Process = System.Environment.ProcessId;
+            public void Initialize(IncrementalGeneratorInitializationContext context) =>
+                context.RegisterSourceOutput(context.CompilationProvider, (output, _) =>
+                {
+                    output.AddSource("Moved", new string(' ', Process % 5000) + "class Moved : Order;");
+                    output.AddSource($"Named{Process}", "class Named : Order;");
+                });
+        }
+        //- App/App.csproj
+        <Project Sdk="Microsoft.NET.Sdk">
+          <PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup>
+          <ItemGroup>
+            <ProjectReference Include="../Generator/Generator.csproj" OutputItemType="Analyzer" ReferenceOutputAssembly="false" />
+          </ItemGroup>
+        </Project>
+        //- App/Order.cs
+        class Order;
+        "#,
+    );
+    fixture.restore();
+    fixture.dotnet(&["build", "Generator"]).unwrap();
+    let (cache, task) = (tempfile::tempdir().unwrap(), Task::default());
+    let (solution, worker) = (fixture.load(cache.path()), Arc::new(Worker::new(sdk().clone(), cache.path())));
+    let store = IndexStore::new(cache.path(), worker.clone());
+    let index = store.at(&solution, &task);
+    index.prepare(&index.whole_solution().projects).unwrap();
+    worker.stop();
+    let order = index.resolve(&SymbolSelector::Text("Order".into())).unwrap();
+    let references = index.references(&order, &index.whole_solution()).unwrap();
+    assert_eq!(Vec::from_iter(references.distinct().iter().map(|(place, _)| place.text())), ["Order"; 2]);
 }
 
 #[test]

@@ -57,7 +57,7 @@ struct Failure {
 
 type Message = (Header, Vec<u8>);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Launch {
     Plain,
     Background,

@@ -13,4 +13,5 @@ mod worker;
 
 pub use build::{Program, WorkerBuild, compile_strictly};
 pub use platform::can_confine;
+pub use pull::Output;
 pub use worker::{Callback, IDLE_LIMIT, Request, Worker};

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use hone_model::{
-    Binary, DocumentKind, Error, Fingerprint, Fingerprinter, MetadataReference, ProjectId, ProjectReference, Result,
-    Solution,
+    Binary, Document, DocumentKind, Error, Fingerprint, Fingerprinter, MetadataReference, ProjectId, ProjectReference,
+    Result, Solution,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -47,6 +47,36 @@ struct FileEntry<'a> {
     path: &'a Path,
     kind: DocumentKind,
     fingerprint: Fingerprint,
+}
+
+/// What a project's generators wrote when its facts were first read.
+pub struct Output<'a> {
+    pub fingerprint: Fingerprint,
+    pub documents: &'a [Document],
+}
+
+pub(crate) type Outputs<'a> = &'a dyn Fn(ProjectId) -> Option<Output<'a>>;
+
+#[derive(Serialize)]
+struct OutputEntry<'a> {
+    fingerprint: Fingerprint,
+    files: Vec<GeneratedEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct GeneratedEntry<'a> {
+    path: &'a Path,
+    text: &'a str,
+}
+
+/// Sends the host's output only if the worker's own is another.
+pub(crate) fn answer_output(outputs: Outputs<'_>, question: &[u8]) -> Result<Vec<u8>> {
+    let (project, own): (ProjectId, Fingerprint) = parse(question)?;
+    let entry = outputs(project).filter(|held| held.fingerprint != own).map(|Output { fingerprint, documents }| {
+        let files = documents.iter().map(|it| GeneratedEntry { path: &it.path, text: it.text.as_str() });
+        OutputEntry { fingerprint, files: files.collect() }
+    });
+    serde_json::to_vec(&entry).map_err(Error::internal)
 }
 
 /// `held` are the solutions that the worker may have seen lately.

@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use crate::WorkerBuild;
 use crate::build::unavailable;
 use crate::connection::{Connection, Launch};
+use crate::pull::{Outputs, answer_output};
 use crate::requests::WarmUp;
 
 pub const IDLE_LIMIT: Duration = Duration::from_secs(15 * 60);
@@ -90,17 +91,36 @@ impl Worker {
     }
 
     pub fn stop(&self) {
-        if let Some(connection) = self.connection.lock().take() {
-            connection.kill();
+        match self.connection.lock().take() {
+            // On a busy machine, a process of the lowest priority takes seconds to die.
+            Some(connection) if self.launch == Launch::Background => drop(thread::spawn(move || connection.kill())),
+            Some(connection) => connection.kill(),
+            None => {}
         }
     }
 
     /// Sends a request about a solution. If the process dies meanwhile, a new one gets one more try.
     pub fn call<R: Request>(&self, solution: &Solution, request: &R, task: &Task) -> Result<R::Response> {
-        match self.call_once(Some(solution), request, task, &no_callback) {
-            Err(error) if error.code == ErrorCode::WorkerUnavailable => self
-                .call_once(Some(solution), request, task, &no_callback)
-                .map_err(|error| with_suspect(error, solution)),
+        self.call_holding(solution, request, task, &|_| None)
+    }
+
+    /// The same for a caller that holds generated files. A generator may write something else in another process, and
+    /// positions must be those of the text that the caller has.
+    pub fn call_holding<R: Request>(
+        &self,
+        solution: &Solution,
+        request: &R,
+        task: &Task,
+        outputs: Outputs<'_>,
+    ) -> Result<R::Response> {
+        let callback = |method: &str, question: &[u8]| match method {
+            "Output" => answer_output(outputs, question),
+            _ => no_callback(method, question),
+        };
+        match self.call_once(Some(solution), request, task, &callback) {
+            Err(error) if error.code == ErrorCode::WorkerUnavailable => {
+                self.call_once(Some(solution), request, task, &callback).map_err(|error| with_suspect(error, solution))
+            }
             outcome => outcome,
         }
     }
@@ -116,7 +136,9 @@ impl Worker {
         let body = serde_json::to_vec(request).map_err(Error::internal)?;
         let connection = self.connect(task)?;
         let response = connection.call(R::NAME, solution, &body, task, callback).inspect_err(|_| {
-            if !connection.is_alive() && !connection.has_answered() && self.is_current(&connection) {
+            let never_ran = !connection.is_alive() && !connection.has_answered() && self.is_current(&connection);
+            // Another process may be running from the build of a background worker.
+            if never_ran && self.launch != Launch::Background {
                 self.build.discard();
             }
         })?;

@@ -12,6 +12,8 @@ use super::{SymbolData, SymbolId, TypeData, request};
 pub struct ReadFacts<'a> {
     pub project: ProjectId,
     pub files: &'a [FileWanted<'a>],
+    /// Use only half of the processors.
+    pub is_background: bool,
 }
 request!(ReadFacts<'a> -> Facts);
 

@@ -28,6 +28,8 @@ pub struct Surface {
     /// Whether any generator ran, even if it wrote nothing.
     pub has_generators: bool,
     pub generated: Vec<GeneratedFile>,
+    /// Covers the paths and the whole text of `generated`.
+    pub output: Fingerprint,
     /// Generators that threw or did not load.
     pub failures: Vec<String>,
 }

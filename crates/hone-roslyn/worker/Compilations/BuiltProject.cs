@@ -1,4 +1,11 @@
+using System.Diagnostics.CodeAnalysis;
+using System.Text;
+
 namespace Hone.Worker;
+
+internal sealed record GeneratedFile(string Path, string Text);
+
+internal sealed record Output(Guid Fingerprint, GeneratedFile[] Files);
 
 /// <summary>A project's compilation after its generators ran, derived from its latest one where that saves work.</summary>
 internal sealed class BuiltProject
@@ -9,7 +16,8 @@ internal sealed class BuiltProject
     private readonly CSharpCompilation ungenerated;
     private readonly GeneratorDriver driver;
     private readonly string[] idleGenerators;
-    private readonly Dictionary<string, SyntaxTree> trees;
+    private Dictionary<string, SyntaxTree> trees;
+    private BuiltProject? withOtherOutput;
 
     private BuiltProject(ProjectEntry entry, ProjectInputs inputs, SyntaxTree[] sources, string[] idleGenerators, BuiltProject[] dependencies, BuiltProject? latest)
     {
@@ -34,8 +42,8 @@ internal sealed class BuiltProject
         }
         driver = driver.RunGenerators(ungenerated);
         GeneratorResults = driver.GetRunResult();
-        Compilation = ungenerated.AddSyntaxTrees(GeneratorResults.GeneratedTrees);
-        trees = Compilation.SyntaxTrees.DistinctBy(tree => tree.FilePath).ToDictionary(tree => tree.FilePath);
+        var generated = GeneratorResults.GeneratedTrees;
+        SetOutput(generated, Guid.Parse(Surfaces.Combine(generated.Select(tree => tree.FilePath + Convert.ToHexString(tree.GetText().GetContentHash().AsSpan())))));
         var files = Compilation.SyntaxTrees.Select(FileSurface.Of).ToArray();
         Surface = Surfaces.Combine(files.Select(file => file.Whole));
         Files = FilesBySurface.Get(Surface, () => files);
@@ -45,7 +53,11 @@ internal sealed class BuiltProject
 
     public ProjectInputs Inputs { get; }
 
-    public CSharpCompilation Compilation { get; }
+    public CSharpCompilation Compilation { get; private set; }
+
+    public ImmutableArray<SyntaxTree> GeneratedTrees { get; private set; }
+
+    public Guid OutputFingerprint { get; private set; }
 
     public GeneratorDriverRunResult GeneratorResults { get; }
 
@@ -66,6 +78,19 @@ internal sealed class BuiltProject
 
     /// <summary>The files of a surface, if some compilation still has it.</summary>
     public static FileSurface[]? FilesOf(string surface) => FilesBySurface.Find(surface);
+
+    /// <summary>This project with other generated files. Dependants still compile against its own.</summary>
+    public BuiltProject With(Output output)
+    {
+        if (withOtherOutput is not { } other || other.OutputFingerprint != output.Fingerprint)
+        {
+            other = (BuiltProject)MemberwiseClone();
+            other.SetOutput([.. output.Files.Select(file => CSharpSyntaxTree.ParseText(file.Text, Inputs.Settings.ParseOptions, file.Path, Encoding.UTF8))], output.Fingerprint);
+            other.withOtherOutput = null;
+            withOtherOutput = other;
+        }
+        return other;
+    }
 
     public SyntaxTree Tree(string path) =>
         trees.GetValueOrDefault(path) ?? throw new Refusal("DocumentNotFound", $"{path} is not a C# source of {Compilation.AssemblyName}.");
@@ -90,6 +115,14 @@ internal sealed class BuiltProject
             var idleGenerators = await Host.Ask<string[]>("IdleGenerators", new object[] { project, hasTopLevelStatements }, snapshot.Id);
             return new BuiltProject(entry, inputs, sources, idleGenerators, dependencies, versions.Finished().FirstOrDefault());
         });
+    }
+
+    [MemberNotNull(nameof(Compilation), nameof(trees))]
+    private void SetOutput(ImmutableArray<SyntaxTree> generated, Guid fingerprint)
+    {
+        (GeneratedTrees, OutputFingerprint) = (generated, fingerprint);
+        Compilation = ungenerated.AddSyntaxTrees(generated);
+        trees = Compilation.SyntaxTrees.DistinctBy(tree => tree.FilePath).ToDictionary(tree => tree.FilePath);
     }
 
     private static CSharpCompilation WithSources(CSharpCompilation compilation, SyntaxTree[] sources)

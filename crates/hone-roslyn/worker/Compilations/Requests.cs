@@ -26,15 +26,13 @@ internal sealed record WarmUp : IRequest
 /// <summary>Runs each project's generators and fingerprints its declarations.</summary>
 internal sealed record ReadSurfaces(int[] Projects, Guid?[] Known) : IRequest
 {
-    private sealed record GeneratedFile(string Path, string Text);
-
     private sealed record Members(string[] Names, string[] Fingerprints, string[] InConstants);
 
     private sealed record FileOutline(string Names, string Mentions, Members Members);
 
     private sealed record Outline(string Frame, FileOutline?[] Files);
 
-    private sealed record Surface(Guid Fingerprint, Outline? Outline, bool HasGenerators, GeneratedFile[] Generated, string[] Failures);
+    private sealed record Surface(Guid Fingerprint, Outline? Outline, bool HasGenerators, GeneratedFile[] Generated, Guid Output, string[] Failures);
 
     public async Task<object> Run(Call call) => await Task.WhenAll(Projects.Zip(Known, async (project, known) =>
     {
@@ -43,9 +41,9 @@ internal sealed record ReadSurfaces(int[] Projects, Guid?[] Known) : IRequest
             .Select(result => $"{result.Generator.GetGeneratorType().FullName} threw {result.Exception!.GetType().Name}: {result.Exception.Message}");
         var unloaded = built.Inputs.Settings.Analyzers.Where(AnalyzerLoader.Failures.ContainsKey)
             .Select(analyzer => $"{analyzer.FullPath} did not load: {AnalyzerLoader.Failures[analyzer]}");
-        var generated = built.GeneratorResults.GeneratedTrees.Select(tree => new GeneratedFile(tree.FilePath, tree.GetText().ToString()));
+        var generated = built.GeneratedTrees.Select(tree => new GeneratedFile(tree.FilePath, tree.GetText().ToString()));
         var fingerprint = Guid.Parse(built.Surface);
-        return new Surface(fingerprint, fingerprint == known ? null : OutlineOf(built.Files, known), !built.GeneratorResults.Results.IsEmpty, [.. generated], [.. crashes, .. unloaded]);
+        return new Surface(fingerprint, fingerprint == known ? null : OutlineOf(built.Files, known), !built.GeneratorResults.Results.IsEmpty, [.. generated], built.OutputFingerprint, [.. crashes, .. unloaded]);
     }));
 
     private static Outline OutlineOf(FileSurface[] files, Guid? known)

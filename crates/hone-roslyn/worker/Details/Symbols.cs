@@ -4,7 +4,7 @@ internal sealed record SymbolKey(int Project, ulong Id, string? DocumentationId,
 {
     public async Task<(ISymbol Symbol, SymbolTable Table)> Find(Call call)
     {
-        var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
+        var built = await call.Built(Project);
         var table = SymbolTable.For(call.Snapshot, Project, built);
         var named = DocumentationId is null ? [] : DocumentationCommentId.GetSymbolsForDeclarationId(DocumentationId, built.Compilation);
         var candidates = named.SelectMany(IEnumerable<ISymbol> (symbol) =>

@@ -21,7 +21,7 @@ internal sealed record Diagnose(int Project, HashSet<string>? Analyzers, HashSet
 
     public async Task<object> Run(Call call)
     {
-        var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
+        var built = await call.Built(Project);
         var options = built.Inputs.AnalyzerOptions;
         var trees = Files?.Select(built.Tree).SelectMany(tree => WithOtherParts(built, tree)).Distinct().ToArray();
         var paths = Array.ConvertAll(trees ?? [], tree => tree.FilePath);

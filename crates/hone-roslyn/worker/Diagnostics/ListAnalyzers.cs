@@ -9,7 +9,7 @@ internal sealed record ListAnalyzers(int Project, bool WithEditors) : IRequest
 
     public async Task<object> Run(Call call)
     {
-        var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
+        var built = await call.Built(Project);
         var config = built.Inputs.Config;
         var samples = built.Compilation.SyntaxTrees.DistinctBy(config.Identity).ToArray();
         var own = Analyzers.In(built.Inputs.Settings.Analyzers);

@@ -7,7 +7,7 @@ internal sealed record FindLibrarySymbols(int Project, string Name, string? Cont
 
     public async Task<object> Run(Call call)
     {
-        var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
+        var built = await call.Built(Project);
         var symbols = SymbolTable.For(call.Snapshot, Project, built);
         var spaces = Within(built.Compilation.GlobalNamespace).ToList();
         IEnumerable<INamespaceOrTypeSymbol> Named(string name) => SyntaxFacts.IsPredefinedType(SyntaxFacts.GetKeywordKind(name))

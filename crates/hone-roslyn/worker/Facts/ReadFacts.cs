@@ -14,19 +14,20 @@ internal sealed record FileFacts(List<Declaration> Declarations, List<ulong> Use
 
 internal sealed record Facts(FileFacts[] Files, SymbolData[] Symbols, TypeData[] Types);
 
-internal sealed record ReadFacts(int Project, FileWanted[] Files) : IRequest
+internal sealed record ReadFacts(int Project, FileWanted[] Files, bool IsBackground) : IRequest
 {
     public async Task<object> Run(Call call)
     {
-        var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
+        var built = await call.Built(Project);
         var symbols = SymbolTable.For(call.Snapshot, Project, built);
-        var generated = built.GeneratorResults.GeneratedTrees.ToHashSet();
+        var generated = built.GeneratedTrees.ToHashSet();
         var files = new FileFacts[Files.Length];
-        Parallel.For(0, Files.Length, new() { CancellationToken = call.Cancellation, MaxDegreeOfParallelism = Environment.ProcessorCount }, index =>
+        var threads = Math.Max(1, Environment.ProcessorCount / (IsBackground ? 2 : 1));
+        Parallel.For(0, Files.Length, new() { CancellationToken = call.Cancellation, MaxDegreeOfParallelism = threads }, index =>
         {
             var tree = built.Tree(Files[index].Path);
             files[index] = new FileReader(built.QuickModel(tree), symbols, generated.Contains(tree), call.Cancellation).Read(Files[index]);
         });
-        return symbols.Finish(files, call.Cancellation);
+        return symbols.Finish(files, threads, call.Cancellation);
     }
 }

@@ -41,12 +41,12 @@ internal sealed class SymbolTable(Compilation compilation, Dictionary<string, st
         symbol is INamespaceSymbol || symbol.ContainingAssembly is not { } assembly ? null : origins.GetValueOrDefault(assembly.Name);
 
     /// <summary>Describes every symbol that was given an id, and those that the descriptions mention.</summary>
-    public Facts Finish(FileFacts[] files, CancellationToken cancellation = default)
+    public Facts Finish(FileFacts[] files, int? threads = null, CancellationToken cancellation = default)
     {
         var described = new ConcurrentBag<SymbolData>();
         while (!undescribed.IsEmpty)
         {
-            Parallel.For(0, Environment.ProcessorCount, new() { CancellationToken = cancellation }, _ =>
+            Parallel.For(0, threads ?? Environment.ProcessorCount, new() { CancellationToken = cancellation }, _ =>
             {
                 while (!cancellation.IsCancellationRequested && undescribed.TryDequeue(out var symbol))
                 {

@@ -13,7 +13,7 @@ internal sealed record Region(int Project, string Path, Span Span)
 {
     public async Task<(SemanticModel Model, SyntaxNode Covering)> Bind(Call call)
     {
-        var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
+        var built = await call.Built(Project);
         var tree = built.Tree(Path);
         return (built.Compilation.GetSemanticModel(tree), tree.GetRoot().FindNode(Span, getInnermostNodeForTie: true));
     }

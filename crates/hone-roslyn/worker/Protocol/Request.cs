@@ -7,7 +7,16 @@ internal interface IRequest
 }
 
 /// <summary>A request under way.</summary>
-internal sealed record Call(long Id, Snapshot Snapshot, CancellationToken Cancellation);
+internal sealed record Call(long Id, Snapshot Snapshot, CancellationToken Cancellation)
+{
+    /// <summary>A project's compilation, with the generated files that the host holds. Another process may have written those.</summary>
+    public async Task<BuiltProject> Built(int project)
+    {
+        var built = await Snapshot.Built(project).WaitAsync(Cancellation);
+        var held = built.GeneratorResults.Results.IsEmpty ? null : await Host.Ask<Output?>("Output", new object[] { project, built.OutputFingerprint }, within: Id);
+        return held is null ? built : built.With(held);
+    }
+}
 
 /// <summary>A refusal under one of the host's error codes. Any other exception is reported as a bug.</summary>
 internal sealed class Refusal(string code, string message) : Exception(message)

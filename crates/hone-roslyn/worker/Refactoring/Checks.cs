@@ -46,7 +46,7 @@ internal sealed record CheckFiles(int Project, FileCheck[]? Files) : IRequest
 
     public async Task<object> Run(Call call)
     {
-        var built = await call.Snapshot.Built(Project).WaitAsync(call.Cancellation);
+        var built = await call.Built(Project);
         var found = Files?.AsParallel().SelectMany(file => Check(built.Compilation.GetSemanticModel(built.Tree(file.Path)), file.Bodies, call.Cancellation)).AsEnumerable()
             ?? built.Compilation.GetDiagnostics(call.Cancellation);
         var canLower = Files is null && found.All(diagnostic => diagnostic.DefaultSeverity != DiagnosticSeverity.Error);

@@ -8,7 +8,7 @@ internal sealed record Point(int Project, string Path, int Offset)
         var described = new T[points.Length];
         await Parallel.ForEachAsync(points.Index().GroupBy(point => (point.Item.Project, point.Item.Path)), call.Cancellation, async (file, cancellation) =>
         {
-            var built = await call.Snapshot.Built(file.Key.Project);
+            var built = await call.Built(file.Key.Project);
             var model = built.QuickModel(built.Tree(file.Key.Path));
             foreach (var (index, point) in file)
             {
